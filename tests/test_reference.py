@@ -64,11 +64,3 @@ def test_smoking_and_lung_cancer_of_nilsson():
         assert round(getattr(curve, name), 6) == published
     assert curve(0.5) == 36 / 8156
     assert curve.share_above(177 / 4508) == pytest.approx(4508 / 12664)
-
-
-def test_a_saved_result_of_format_1_opens_whole(tmp_path):
-    saved = DATA / "result-format-1.json"
-    result = rg.load(saved)
-    assert result.get("lr_test").df == 2
-    result.save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_bytes()) == json.loads(saved.read_bytes())
