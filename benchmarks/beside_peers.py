@@ -148,7 +148,7 @@ def races():
 
 
 def _read(file):
-    from riskgain.files import open_table
+    from riskgain.tables import open_table
 
     table = open_table(file, ["y"])
     return [table.column(name).numbers() for name in ("y", "old", "new")]

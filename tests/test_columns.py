@@ -14,9 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from riskgain.cohort.cells import TextStyle
-from riskgain.cohort.columns import Column, as_columns
 from riskgain.errors import LIMITS, InputError
+from riskgain.tables.cells import TextStyle
+from riskgain.tables.columns import Column, as_columns
 
 NAN = np.nan
 
@@ -85,7 +85,7 @@ def test_a_float_array_is_copied_only_if_it_must_be():
 
 def test_plain_numbers_import_no_table_library():
     script = (
-        "import sys, numpy; from riskgain.cohort.columns import as_columns\n"
+        "import sys, numpy; from riskgain.tables.columns import as_columns\n"
         "for c in as_columns({'a': [0, None], 'b': numpy.ones(2)}).values():\n"
         "    c.numbers(), c.levels().yes_no(), c.is_categorical()\n"
         "print(sorted({'pandas', 'pyarrow'} & set(sys.modules)))"

@@ -175,7 +175,7 @@ def test_the_json_is_strict_and_holds_no_patient(tmp_path):
     )
     result.save(tmp_path / "result.json")
     text = (tmp_path / "result.json").read_text()
-    assert json.loads(text, parse_constant=pytest.fail)["format"] == 1
+    assert json.loads(text, parse_constant=pytest.fail)["format"] == 2
     assert len(text) < 60_000
     assert rg.load(tmp_path / "result.json").record == result.record
     (tmp_path / "later.json").write_text(text.replace('"format": 1', '"format": 99'))

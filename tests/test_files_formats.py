@@ -14,7 +14,7 @@ import xlsxwriter
 from numpy.testing import assert_array_equal
 
 from riskgain.errors import LIMITS, InputError
-from riskgain.files import ReadOptions, open_table
+from riskgain.tables import ReadOptions, open_table
 
 DATA = {"died": [1, 0, 0], "risk": [0.12, 0.0, None], "site": ["Bern", "None", "Graz"]}
 NAMED = ["died", "risk"]

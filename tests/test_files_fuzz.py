@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from riskgain.errors import InputError
-from riskgain.files import open_table
+from riskgain.tables import open_table
 
 QUICK = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 FRAME = pd.DataFrame({"y": [0, 1, 1], "x": [0.5, None, 2], "g": ["a", "b", None]})

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from riskgain.errors import LIMITS, InputError
-from riskgain.files import ReadOptions, open_table
+from riskgain.tables import ReadOptions, open_table
 
 CLEAN = "died,risk,crp,site\nYes,0.12,1.234,Genève\nNo,0.057,,None\nNo,0.7,2.125,Århus\n"
 LINES = CLEAN.splitlines()

@@ -10,7 +10,7 @@ from pytest import approx
 from scipy.stats import false_discovery_control
 
 import riskgain as rg
-from riskgain.studies.one_marker import Screen
+from riskgain.studies.markers.one_marker import Screen
 
 
 def wide(n=300, proteins=6):

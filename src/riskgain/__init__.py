@@ -15,35 +15,35 @@ if TYPE_CHECKING:
     from riskgain.cohort.outcomes import Groups as Groups
     from riskgain.cohort.outcomes import Survival as Survival
     from riskgain.records import Estimate as Estimate
-    from riskgain.studies.comparison import compare as compare
+    from riskgain.results.result import Result as Result
+    from riskgain.results.result import load as load
+    from riskgain.studies.compare import compare as compare
     from riskgain.studies.examples import example as example
+    from riskgain.studies.from_table import from_table as from_table
     from riskgain.studies.functions import *  # noqa: F403
     from riskgain.studies.hmisc import improve_prob as improve_prob
     from riskgain.studies.hmisc import rcorrp_cens as rcorrp_cens
-    from riskgain.studies.patient import prognosis as prognosis
-    from riskgain.studies.predictiveness_curve import predictiveness as predictiveness
-    from riskgain.studies.published import from_table as from_table
-    from riskgain.studies.result import Result as Result
-    from riskgain.studies.result import load as load
-    from riskgain.studies.screen import markers as markers
-    from riskgain.studies.simulation import power as power
+    from riskgain.studies.markers.screen import markers as markers
+    from riskgain.studies.power.simulation import power as power
+    from riskgain.studies.predictiveness import predictiveness as predictiveness
+    from riskgain.studies.prognosis import prognosis as prognosis
 
 _HOMES = {
     "Binary": "cohort.outcomes",
     "Groups": "cohort.outcomes",
     "Survival": "cohort.outcomes",
     "Estimate": "records",
-    "Result": "studies.result",
-    "load": "studies.result",
-    "compare": "studies.comparison",
+    "Result": "results.result",
+    "load": "results.result",
+    "compare": "studies.compare",
     "example": "studies.examples",
-    "from_table": "studies.published",
+    "from_table": "studies.from_table",
     "improve_prob": "studies.hmisc",
     "rcorrp_cens": "studies.hmisc",
-    "markers": "studies.screen",
-    "power": "studies.simulation",
-    "predictiveness": "studies.predictiveness_curve",
-    "prognosis": "studies.patient",
+    "markers": "studies.markers.screen",
+    "power": "studies.power.simulation",
+    "predictiveness": "studies.predictiveness",
+    "prognosis": "studies.prognosis",
 }
 _MEASURES = "riskgain.studies.functions"
 

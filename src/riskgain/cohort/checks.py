@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from riskgain.cohort.columns import Column
-from riskgain.errors import InputError
+from riskgain.errors import InputError, suggestion
 from riskgain.numerics.jit import Array
+from riskgain.tables.columns import Column
 
 
 def risks_of(column: Column) -> Array:
@@ -100,6 +100,14 @@ def choice(option: str, value: Any, allowed: Iterable[str]) -> str:
     if not isinstance(value, str) or value not in words:
         raise InputError(f"{option} must be one of {', '.join(words)}, but got {value!r}.")
     return value
+
+
+def one_of(option: str, name: Any, known: Iterable[str]) -> str:
+    """A name from those in this call."""
+    names = list(known)
+    if name not in names:
+        raise InputError(f"{option}: there is no {name!r}. {suggestion(str(name), names)}")
+    return str(name)
 
 
 def prevalences(values: Any, groups: int) -> Array:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from riskgain.cohort.columns import Column, Levels
 from riskgain.errors import InputError, check_limit
 from riskgain.numerics.jit import Array
+from riskgain.tables.columns import Column, Levels
 
 MISSING, NO_EVENT, EVENT, COMPETING = -1, 0, 1, 2
 

@@ -10,12 +10,12 @@ from riskgain.cohort import checks
 from riskgain.cohort.censoring import unsupported_horizon
 from riskgain.cohort.coding import Coded, code_binary, code_groups, code_status
 from riskgain.cohort.cohort import Cohort, time_order
-from riskgain.cohort.columns import Column, Levels
 from riskgain.cohort.outcomes import Binary, Groups, Outcome, Survival
 from riskgain.errors import InputError, check_limit
 from riskgain.numerics.jit import Array
 from riskgain.numerics.lazy import lazy
 from riskgain.numerics.ranks import dense_ranks
+from riskgain.tables.columns import Column, Levels
 
 
 @dataclass(frozen=True)

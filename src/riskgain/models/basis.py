@@ -3,7 +3,7 @@
 import numpy as np
 
 from riskgain.errors import InputError
-from riskgain.models.formula import Matrix
+from riskgain.formulas.formula import Matrix
 from riskgain.numerics.jit import Array
 from riskgain.numerics.logistic import reach_of
 from riskgain.numerics.sums import combine, triangular_factor

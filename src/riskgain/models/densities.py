@@ -7,8 +7,8 @@ from typing import Protocol
 import numpy as np
 
 from riskgain.errors import InputError
+from riskgain.formulas.formula import Matrix
 from riskgain.models.basis import Basis
-from riskgain.models.formula import Matrix
 from riskgain.numerics.categorical import Multinomial, block_derivatives
 from riskgain.numerics.jit import Array
 from riskgain.numerics.newton import maximise

@@ -1,7 +1,13 @@
 """One row of a result."""
 
+import math
 from dataclasses import dataclass, field, fields
 from typing import Any
+
+
+def finite(value: float) -> float | None:
+    """A plain number, or None."""
+    return float(value) + 0.0 if math.isfinite(value) else None
 
 
 @dataclass(frozen=True, repr=False)

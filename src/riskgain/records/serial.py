@@ -16,7 +16,7 @@ from riskgain.records.record import (
     Table,
 )
 
-FORMAT = 1
+FORMAT = 2
 _LISTS: dict[str, type] = {
     "rows": Estimate,
     "models": ModelInfo,
@@ -43,7 +43,8 @@ def from_json(content: str | bytes, name: str) -> Record:
     try:
         document = json.loads(content)
         version = document.pop("format")
-        if version == FORMAT:
+        # Format 2 only adds fields, and each has a default.
+        if version in (1, FORMAT):
             parts = {key: [kind(**item) for item in document[key]] for key, kind in _LISTS.items()}
             measures = {key: MeasureInfo(**item) for key, item in document["measures"].items()}
             sample = document["sample"] and Sample(**document["sample"])

@@ -7,19 +7,22 @@ from typing import Any, Protocol, TypedDict, Unpack
 import numpy as np
 
 from riskgain.cohort import checks
-from riskgain.cohort.columns import as_columns
 from riskgain.cohort.outcomes import Groups, as_outcome
 from riskgain.cohort.selection import Design, Selection, design_inputs
 from riskgain.errors import InputError
 from riskgain.inference.analysis import Contrast, Model, Slot
-from riskgain.inference.findings import Inference
+from riskgain.inference.estimation import Inference
 from riskgain.measures import catalogue
 from riskgain.measures.declare import CUTS, HORIZON, RISKS, Measure, at_cuts
 from riskgain.measures.views import NEGLIGIBLE, Options, Predictions
 from riskgain.numerics.jit import Array
 from riskgain.records import Estimate
 from riskgain.records.estimate import Parts
-from riskgain.studies import inputs, preparation, request, rows, thresholds
+from riskgain.results import rows
+from riskgain.studies import inputs
+from riskgain.tables.columns import as_columns
+from riskgain.validation import request, thresholds
+from riskgain.validation.panels import prepare
 
 
 class ArrayOptions(TypedDict, total=False):
@@ -176,7 +179,7 @@ def _evaluate(
         for name in arrays
     }
     contrasts = [Contrast("risk", "reference")] * paired
-    prepared = preparation.prepare(
+    prepared = prepare(
         design,
         selection,
         models,

@@ -8,13 +8,13 @@ import numpy as np
 from riskgain.cohort import checks
 from riskgain.cohort.coding import EVENT, code_binary
 from riskgain.cohort.cohort import time_order
-from riskgain.cohort.columns import as_columns
 from riskgain.cohort.outcomes import as_outcome
 from riskgain.errors import InputError
 from riskgain.measures.improve_prob import hmisc_improvement
 from riskgain.measures.paired_concordance import hmisc_concordance
+from riskgain.records.estimate import finite
 from riskgain.studies.arrays import left_out, select_arrays
-from riskgain.studies.rows import finite
+from riskgain.tables.columns import as_columns
 
 
 class Labelled(Mapping[str, Any]):

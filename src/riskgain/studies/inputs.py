@@ -7,13 +7,13 @@ from typing import Any, TypedDict
 import numpy as np
 
 from riskgain.cohort import checks
-from riskgain.cohort.columns import Column
 from riskgain.cohort.outcomes import Outcome
 from riskgain.cohort.selection import Design, design_inputs
-from riskgain.errors import InputError, check_limit, suggestion
-from riskgain.files import ReadOptions, Table, open_table
+from riskgain.errors import InputError, check_limit
+from riskgain.formulas.formula import Formula
 from riskgain.inference.bootstrap import Resampling
-from riskgain.models.formula import Formula
+from riskgain.tables import ReadOptions, Table, open_table
+from riskgain.tables.columns import Column
 
 
 class Reading(TypedDict, total=False):
@@ -107,14 +107,6 @@ def refuse_repeats(what: str, names: Iterable[str]) -> None:
         if name in seen:
             raise InputError(f"Two {what} are called {name!r}. Give each once, under its own name.")
         seen.add(name)
-
-
-def one_of(option: str, name: Any, known: Iterable[str]) -> str:
-    """A name from those in this call."""
-    names = list(known)
-    if name not in names:
-        raise InputError(f"{option}: there is no {name!r}. {suggestion(str(name), names)}")
-    return str(name)
 
 
 def workers(n_jobs: Any) -> int | None:

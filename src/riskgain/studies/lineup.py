@@ -9,22 +9,22 @@ import numpy as np
 from riskgain.cohort import checks
 from riskgain.cohort.cohort import Masses
 from riskgain.cohort.outcomes import Groups
+from riskgain.cohort.patients import Rows
 from riskgain.cohort.selection import Design, Selection, merged_gaps
 from riskgain.errors import InputError, check_limit
+from riskgain.formulas.formula import Formula
 from riskgain.inference.analysis import Model
 from riskgain.inference.bootstrap import Resampling
-from riskgain.inference.folds import FOLDS, assign_folds
 from riskgain.inference.workers import spread_over_workers
 from riskgain.measures.views import Predictions
 from riskgain.models.basis import Basis
 from riskgain.models.estimators import Learner, is_estimator
-from riskgain.models.factors import Rows
 from riskgain.models.fitted import FittedModel
-from riskgain.models.formula import Formula
 from riskgain.numerics.jit import Array
 from riskgain.numerics.newton import EXACT
 from riskgain.records import ModelInfo
 from riskgain.studies.inputs import Data, by_name, column_label, refuse_repeats
+from riskgain.validation.folds import FOLDS, assign_folds
 
 
 @dataclass
@@ -43,8 +43,8 @@ class Recipe:
             return frame if selection.rows is None else frame.iloc[selection.rows]
         import pandas as pd
 
-        matrix = self.formula.matrix(
-            Rows(data.column, selection.rows), len(selection.cohort), self.learned
+        matrix = self.formula._matrix(
+            Rows(data.column, selection.rows, len(selection.cohort)), self.learned
         )
         return pd.DataFrame(matrix.columns.T, columns=matrix.names)
 
@@ -175,8 +175,8 @@ class Lineup:
         assert formula is not None
 
         def matrix_of(data: Data, selection: Selection) -> Any:
-            return formula.matrix(
-                Rows(data.column, selection.rows), len(selection.cohort), recipe.learned
+            return formula._matrix(
+                Rows(data.column, selection.rows, len(selection.cohort)), recipe.learned
             )
 
         smaller = next(reversed(self.fitted.values()), None)

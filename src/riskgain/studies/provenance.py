@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from riskgain.cohort import checks
 from riskgain.cohort.cohort import Masses
 from riskgain.errors import InputError
 from riskgain.inference.analysis import Contrast, Model
-from riskgain.inference.findings import Inference
+from riskgain.inference.estimation import Inference
 from riskgain.measures.calibration import is_own_fit
 from riskgain.measures.views import View
-from riskgain.studies import account, inputs
+from riskgain.results.notes import cause_notes, design_notes, fit_notes, refit_notes
 from riskgain.studies.lineup import Lineup
 
 _FITTED_HERE = (
@@ -55,7 +56,7 @@ def contrasts_of(
         pairs = [(model, reference) for reference, model in pairwise(names)]
     else:
         reference = (
-            names[0] if against is None else inputs.one_of("against", against, [*names, "previous"])
+            names[0] if against is None else checks.one_of("against", against, [*names, "previous"])
         )
         pairs = [(model, reference) for model in names if model != reference]
     for pair in pairs:
@@ -109,11 +110,11 @@ def caveats(
         used = f"The models were fitted on {len(lineup.learning.cohort):,} other rows"
         yield f"{used} (left out for missing values: {costs})." if costs else f"{used}."
     if any(contrast.nesting for contrast in inference.analysis.contrasts):
-        yield from account.cause_notes(inference.analysis.masses)
+        yield from cause_notes(inference.analysis.masses)
     for model in lineup.fitted.values():
-        yield from account.fit_notes(model)
-    yield from account.refit_notes(inference.troubles, inference.plan.count, lineup.fitted)
-    yield from account.design_notes(lineup.design, inference.analysis.masses)
+        yield from fit_notes(model)
+    yield from refit_notes(inference.troubles, inference.plan.count, lineup.fitted)
+    yield from design_notes(lineup.design, inference.analysis.masses)
     for panel in inference.analysis.panels:
         if panel.unusable:
             yield f"In {panel.subgroup!r}, nothing is estimated. {panel.unusable}"

@@ -1,0 +1,76 @@
+"""Patients as a model sees them: their outcomes, and their predictors in the same order."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from riskgain.cohort.cohort import Cohort, Masses
+from riskgain.numerics.jit import Array
+from riskgain.numerics.lazy import lazy
+from riskgain.tables.columns import Column
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Some rows of a table's columns. Nothing is copied until a column is asked for."""
+
+    column: Callable[[str], Column]
+    #: The rows' places in the table, or None for all of them in order.
+    picked: Array | None
+    size: int
+    #: Numbers, or categories' codes, that stand in for a column in these rows: its imputation.
+    filled: Mapping[str, Array] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return self.size
+
+    def take(self, values: Array) -> Array:
+        """These rows' part of a whole column."""
+        return values if self.picked is None else values[self.picked]
+
+    def numbers(self, name: str) -> Array:
+        """A numeric column, with NaN where it is missing."""
+        return self.filled[name] if name in self.filled else self.take(self.column(name).numbers())
+
+    def codes(self, name: str) -> Array:
+        """Each row's place among the column's `levels()`, or -1 where it is missing."""
+        if name not in self.filled:
+            return self.take(self.column(name).levels().codes)
+        values, column = self.filled[name], self.column(name)
+        if column.is_categorical():
+            return values
+        # A numeric column that a formula takes as categories, as in C(stage).
+        return np.searchsorted(column.levels().values, values)
+
+    def subset(self, places: Array) -> "Rows":
+        """The rows at some places among these."""
+        picked = places if self.picked is None else self.picked[places]
+        filled = {name: values[places] for name, values in self.filled.items()}
+        return Rows(self.column, picked, len(places), filled)
+
+    def with_filled(self, filled: Mapping[str, Array]) -> "Rows":
+        return replace(self, filled={**self.filled, **filled})
+
+    def name(self, column: str, place: int) -> str:
+        """One of these rows, as the user would find it."""
+        return self.column(column).row(place if self.picked is None else int(self.picked[place]))
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    """A cohort with its rows of the table."""
+
+    cohort: Cohort
+    rows: Rows
+
+    def __len__(self) -> int:
+        return len(self.cohort)
+
+    @lazy
+    def masses(self) -> Masses:
+        return Masses(self.cohort)
+
+    def subset(self, places: Array) -> "Patients":
+        """The patients at some rising places among these, such as those outside a fold."""
+        return Patients(self.cohort.take(places), self.rows.subset(places))

@@ -1,0 +1,1 @@
+"""Formulas and equations: their text, their terms and their design matrices."""

@@ -1,0 +1,1 @@
+"""The `Result` that a study returns, and the making of its rows, tables and curves."""

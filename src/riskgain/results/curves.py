@@ -1,0 +1,91 @@
+"""The curves of a comparison."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from riskgain.inference.analysis import Slot
+from riskgain.inference.estimation import Inference
+from riskgain.measures import catalogue, shapes
+from riskgain.measures.views import Predictions, View
+from riskgain.numerics.jit import Array
+from riskgain.records import Curve
+from riskgain.records.estimate import finite
+from riskgain.validation.request import Wanted
+
+_DECISION = ("net_benefit", "sensitivity", "specificity")
+
+
+def curve(
+    kind: str, series: Mapping[str, Any], marks: Mapping[str, float] | None = None, **labels: Any
+) -> Curve:
+    """A curve as plain data, to six significant digits."""
+    plain = {
+        name: [finite(float(f"{value:.6g}")) for value in np.asarray(values, float).tolist()]
+        for name, values in series.items()
+    }
+    return Curve(
+        kind, plain, {name: finite(value) for name, value in (marks or {}).items()}, **labels
+    )
+
+
+def curves_to_estimate(wanted: Wanted) -> Wanted:
+    """The curves that go with the measures asked for."""
+    known = catalogue(False)
+    found: Wanted = []
+    for measure, model, _ in wanted:
+        if measure.id in _DECISION:
+            found += [(known[f"{name}_curve"], model, None) for name in _DECISION]
+        elif measure.id in ("ici", "calibration_slope"):
+            found.append((known["calibration_curve"], model, None))
+    return list(dict.fromkeys(found))
+
+
+def curves(inference: Inference, markers: Mapping[str, tuple[str, Array]]) -> Iterator[Curve]:
+    """Every curve. `markers` gives the name and values of each one-marker model's marker."""
+    analysis = inference.analysis
+    asked = {(slot.measure.family, slot.model) for slot in inference.findings}
+    for name, view in analysis.whole.views.items():
+        yield from _descriptive(name, view, ("predictiveness", name) in asked)
+        if name in markers and view.predictions.is_risk:
+            axis, values = markers[name]
+            yield curve("marker_risk", shapes.risk_by_marker(view, values), model=name, axis=axis)
+            marker = View(Predictions(values[None], is_risk=False), view.masses)
+            for group, series in shapes.distributions(marker).items():
+                yield curve("marker_distribution", series, model=name, group=group, axis=axis)
+    for slot, finding in inference.findings.items():
+        at = np.array([point.at for point in finding.points], float)
+        band = {"lower": finding.lower, "upper": finding.upper}
+        if slot.measure.id == "calibration_curve":
+            series = {"predicted": at, "observed": finding.estimate, "apparent": finding.apparent}
+            yield curve("calibration", series | band, model=slot.model)
+            view = analysis.whole.views[slot.model]
+            yield curve("calibration_groups", shapes.calibration_groups(view), model=slot.model)
+        elif slot.measure.id == "net_benefit_curve" and slot.reference is None:
+            series = {"threshold": at} | {
+                name: inference.findings[
+                    Slot(slot.panel, catalogue(False)[f"{name}_curve"], slot.model)
+                ].estimate
+                for name in _DECISION
+            }
+            treat_all = 1 - (1 - analysis.masses.risk[0]) / (1 - at)
+            yield curve("decision", series | {"treat_all": treat_all}, model=slot.model)
+        elif slot.measure.id == "net_benefit_curve" and slot.reference is not None:
+            moved = shapes.crossings(analysis.whole.pairs[slot.model, slot.reference])
+            series = {"threshold": at, "difference": finding.estimate} | band | moved
+            yield curve("decision_gain", series, model=slot.model, reference=slot.reference)
+
+
+def _descriptive(name: str, view: View, with_predictiveness: bool) -> Iterator[Curve]:
+    cohort = view.cohort
+    if cohort.unordered or (cohort.time is not None and cohort.horizon is None):
+        return
+    for group, series in shapes.distributions(view).items():
+        yield curve("distribution", series, model=name, group=group)
+    if len(cohort.labels) == 3:
+        yield curve("roc_surface", *shapes.roc_surface(view), model=name)
+    if not cohort.labels:
+        yield curve("roc", shapes.roc(view), model=name)
+        if with_predictiveness and (spread := shapes.predictiveness(view)):
+            yield curve("predictiveness", *spread, model=name)

@@ -1,0 +1,1 @@
+"""`markers`: which of these markers add most?"""

@@ -1,0 +1,1 @@
+"""`power`: how large must a study of a marker be?"""

@@ -1,0 +1,252 @@
+"""`prognosis`: what does this marker value say about this patient?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Any, Unpack
+
+import numpy as np
+
+from riskgain.cohort import checks
+from riskgain.cohort.cohort import Masses
+from riskgain.cohort.outcomes import Survival, as_outcome
+from riskgain.errors import InputError, check_limit
+from riskgain.formulas.formula import gaps_of
+from riskgain.inference import intervals, posteriors
+from riskgain.measures import shapes, sources
+from riskgain.measures.views import Predictions, View
+from riskgain.models.densities import Evidence
+from riskgain.models.prognostic_marker import PrognosticMarker
+from riskgain.numerics.jit import Array
+from riskgain.records import Curve, Estimate, MeasureInfo, Record
+from riskgain.records.estimate import finite
+from riskgain.results.curves import curve
+from riskgain.results.result import Result
+from riskgain.results.sample import describe_sample, versions
+from riskgain.studies import inputs
+from riskgain.studies.inputs import Data, Reading
+
+_MEASURES = {
+    "posterior": MeasureInfo(
+        "Probability of each group",
+        "The chance that a patient with this marker value belongs to the group.",
+        "prognosis",
+        "estimate",
+        sources=[sources.BIRKETT],
+    ),
+    "likelihood_ratio": MeasureInfo(
+        "Likelihood ratio",
+        "How many times as common this marker value is in one group as in the other.",
+        "prognosis",
+        "estimate",
+        sources=[sources.BIRKETT],
+    ),
+}
+
+
+def prognosis(
+    data: Any = None,
+    outcome: Any = None,
+    marker: Any = None,
+    *,
+    values: Any = None,
+    prevalence: Any = None,
+    frequencies: Any = None,
+    likelihood_ratios: Any = None,
+    groups: Sequence[str] | None = None,
+    level: float = 0.95,
+    **reading: Unpack[Reading],
+) -> Result:
+    """Likelihood ratios and each group's probability, from data or from published figures.
+
+    Args:
+        data: A table or a file's path.
+        outcome: `Groups`, or a binary outcome.
+        marker: The marker's column. Categories, and numbers with up to six values, are counted;
+            others are smoothed by multinomial regression on a spline.
+        values: The patients' marker values, within the observed range.
+        prevalence: Each group's share of the patient's population; by default the sample's. With
+            two groups, the worse group's share will do.
+        frequencies: Without data: how common the patient's finding is in each group.
+        likelihood_ratios: Without data: its ratio in each later group against the first.
+        groups: Without data: the groups' names.
+        level: The intervals' level.
+        **reading: `sheet`, `decimal`, `encoding`, `separator` and `missing`, for files.
+
+    >>> result = prognosis(prevalence=[0.5, 0.3, 0.2], frequencies=[0.1, 0.2, 0.4])
+    >>> round(19 * result.get("posterior", group=3).estimate, 9)
+    8.0
+    """
+    level = checks.proportion("level", level)
+    if data is None:
+        _refuse("needs data", outcome=outcome, marker=marker, values=values, **reading)
+        _refuse(
+            "needs data, as published figures give no interval",
+            level=None if level == 0.95 else level,
+        )
+        return _from_figures(prevalence, frequencies, likelihood_ratios, groups)
+    _refuse(
+        "is for published figures, without data",
+        frequencies=frequencies,
+        likelihood_ratios=likelihood_ratios,
+        groups=groups,
+    )
+    if outcome is None or marker is None or isinstance(outcome, Survival):
+        raise InputError(
+            "With data, give the groups (or a binary outcome) and the marker's column."
+        )
+    table = Data(data, as_outcome(outcome), {}, [marker], reading)
+    design, column = table.design(None), table.fetch("marker", marker)
+    if column.name in table.outcome_names:
+        raise InputError(f"{column.name!r} is the outcome itself, and cannot predict it.")
+    selection = design.select({column.name: gaps_of(column)})
+    cohort = selection.cohort
+    labels = cohort.labels or sorted(
+        design.coded.reading, key=lambda k: design.coded.reading[k] == "event"
+    )
+    sizes = cohort.class_sizes
+    shares = sizes / sizes.sum() if prevalence is None else _prevalences(prevalence, len(labels))
+    marked = PrognosticMarker(column, selection, len(labels))
+    critical, pairs = intervals.critical_value(level), list(combinations(range(len(labels)), 2))
+
+    def estimate(places: Array) -> tuple[Array, Array]:
+        evidence = marked.densities.at(places)
+        ratios = posteriors.likelihood_ratios(
+            posteriors.reweighted(evidence, sizes, np.ones(len(sizes))), pairs, critical
+        )
+        local = evidence if prevalence is None else posteriors.reweighted(evidence, sizes, shares)
+        return posteriors.posteriors(local, critical), ratios
+
+    asked = marked.locate(values)
+    rows = [
+        replace(row, model=name, at=at, n=len(cohort), method=marked.densities.method)
+        for name, at, place in asked
+        for row in _rows(*estimate(np.array([place])), labels)
+    ]
+    curves: list[Curve] = []
+    if marked.grid is not None:
+        axis, places = marked.grid
+        curves += _curves(column.name, axis, *estimate(places), labels, shares)
+        view = View(Predictions(marked.values[None], is_risk=False), Masses(cohort))
+        for group, series in shapes.distributions(view).items():
+            curves.append(curve("distribution", series, model=column.name, group=group))
+    settings: dict[str, Any] = {
+        "data": table.table.source,
+        "outcome": as_outcome(outcome),
+        "marker": inputs.column_label(marker),
+    }
+    settings |= {
+        "values": values,
+        "prevalence": None if prevalence is None else shares,
+        "level": level,
+        **reading,
+    }
+    own = "These are for a population like the sample; for another, give its prevalences."
+    record = Record(
+        "prognosis",
+        rows,
+        inputs.described(settings),
+        versions(),
+        describe_sample(design, selection, Masses(cohort)),
+        measures=_MEASURES,
+        curves=curves,
+        notes=[own] * (prevalence is None) + table.table.notes,
+    )
+    return Result(record, [table.table.path] if table.table.path else [])
+
+
+def _rows(chances: Array, ratios: Array, labels: Sequence[str]) -> Iterator[Estimate]:
+    pairs = [f"{worse} vs {better}" for better, worse in combinations(labels, 2)]
+    for measure, names, found in (
+        ("posterior", labels, chances),
+        ("likelihood_ratio", pairs, ratios),
+    ):
+        for name, limits in zip(names, found[:, 0].T, strict=True):
+            value, lower, upper = map(finite, limits)
+            note = (
+                "The value never occurs in the second of these groups." if value is None else None
+            )
+            yield Estimate(
+                measure,
+                group=name,
+                estimate=value,
+                apparent=value,
+                lower=lower,
+                upper=upper,
+                note=note,
+            )
+
+
+def _curves(
+    name: str, axis: Array, chances: Array, ratios: Array, labels: Sequence[str], shares: Array
+) -> Iterator[Curve]:
+    def series(found: Array) -> dict[str, Array]:
+        return {"marker": axis} | dict(zip(("estimate", "lower", "upper"), found, strict=True))
+
+    for g, label in enumerate(labels):
+        yield curve(
+            "posterior",
+            series(chances[:, :, g]),
+            {"prevalence": shares[g]},
+            model=name,
+            group=label,
+            axis=name,
+        )
+    for g, label in enumerate(labels[1:]):
+        yield curve(
+            "likelihood_ratio",
+            series(ratios[:, :, g]),
+            model=name,
+            group=f"{label} vs {labels[0]}",
+            axis=name,
+        )
+
+
+def _prevalences(given: Any, count: int) -> Array:
+    shares = checks.numbers("prevalence", given)
+    if count == 2 and len(shares) == 1:
+        shares = [1 - checks.proportion("prevalence", shares[0]), shares[0]]
+    return checks.prevalences(shares, count)
+
+
+def _from_figures(
+    prevalence: Any, frequencies: Any, ratios: Any, groups: Sequence[str] | None
+) -> Result:
+    if prevalence is None or (frequencies is None) == (ratios is None):
+        raise InputError(
+            "Give data; or else prevalence= with either frequencies= or likelihood_ratios=."
+        )
+    count = max(2, len(checks.numbers("prevalence", prevalence)))
+    check_limit("groups", count)
+    shares, option = (
+        _prevalences(prevalence, count),
+        "frequencies" if ratios is None else "likelihood_ratios",
+    )
+    found = checks.numbers(option, frequencies if ratios is None else ratios)
+    found = [1.0, *found] if ratios is not None and len(found) == count - 1 else found
+    unnamed = ["no event", "event"] if count == 2 else range(1, count + 1)
+    labels = [str(label) for label in (unnamed if groups is None else groups)]
+    inputs.refuse_repeats("groups", labels)
+    for what, given in ((option, found), ("groups", labels)):
+        if len(given) != count:
+            raise InputError(
+                f"{what} has {len(given)} values for {count} groups. Give one for each."
+            )
+    if min(found) < 0 or not any(found):
+        raise InputError(f"{option} must be 0 or more, and not all 0, but got {found}.")
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs, unknown = np.log([found]), np.full((1, count, count), np.nan)
+        chances = posteriors.posteriors(Evidence(logs + np.log(shares), unknown, logs), 0)
+        pairwise = posteriors.likelihood_ratios(
+            Evidence(logs, unknown, logs), list(combinations(range(count), 2)), 0
+        )
+    rows = [replace(row, method="published figures") for row in _rows(chances, pairwise, labels)]
+    settings = inputs.described({"prevalence": shares, option: found, "groups": labels})
+    notes = ["Published figures carry no sample sizes, so there are no intervals."]
+    return Result(Record("prognosis", rows, settings, versions(), measures=_MEASURES, notes=notes))
+
+
+def _refuse(reason: str, **options: Any) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"{name}= {reason}. Leave it out.")

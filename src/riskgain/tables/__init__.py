@@ -1,0 +1,7 @@
+"""Reading users' tables, from memory or from files."""
+
+from riskgain.tables.opening import open_table
+from riskgain.tables.options import ReadOptions
+from riskgain.tables.table import Table
+
+__all__ = ["ReadOptions", "Table", "open_table"]

@@ -1,0 +1,65 @@
+"""The options that settle what a file leaves open."""
+
+from dataclasses import dataclass
+
+from riskgain.errors import InputError
+from riskgain.tables.cells import TextStyle, option
+
+_SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_APPLIES_TO = {
+    "sheet": "workbooks",
+    "separator": "text files",
+    "encoding": "text, SPSS, Stata and SAS files",
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a table. Whatever is unset is worked out from the data."""
+
+    sheet: str | int | None = None  # a name, or a position counted from 1
+    decimal: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    missing: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"{option('decimal', self.decimal)} must be '.' or ','.")
+        if self.encoding is not None:
+            try:
+                "".encode(self.encoding)
+            except (LookupError, TypeError, ValueError):
+                raise InputError(
+                    f"{option('encoding', self.encoding)} is not a known encoding. "
+                    "Usual ones are 'utf-8', 'utf-16' and 'cp1252'."
+                ) from None
+        if self.separator is not None:
+            mark = _SEPARATOR_WORDS.get(str(self.separator).lower(), str(self.separator))
+            if len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0':
+                raise InputError(
+                    f"{option('separator', self.separator)} must be one character, "
+                    "such as ';', or the word 'tab' or 'space'."
+                )
+            object.__setattr__(self, "separator", mark)
+        object.__setattr__(self, "missing", _as_codes(self.missing))
+
+    def allow(self, names: tuple[str, ...], kind: str) -> None:
+        """Refuse any option for another format than this one, which takes `names`."""
+        for name, formats in _APPLIES_TO.items():
+            if name not in names and (value := getattr(self, name)) is not None:
+                raise InputError(
+                    f"{option(name, value)} applies only to {formats}, and this is {kind}. "
+                    "Leave it out."
+                )
+
+    def text_style(self, file_has_decimal_commas: bool = False) -> TextStyle:
+        """The options that bear on single cells."""
+        return TextStyle(self.decimal, self.missing, file_has_decimal_commas and not self.decimal)
+
+
+def _as_codes(given: object) -> tuple[str, ...]:
+    """Callers write `missing=999` and `missing="n.d."` as well as lists."""
+    if given is None:
+        return ()
+    return tuple(map(str, given if isinstance(given, list | tuple | set) else [given]))

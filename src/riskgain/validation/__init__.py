@@ -1,0 +1,1 @@
+"""The validation schemes, the one evaluation, and the verdicts that it allows."""
