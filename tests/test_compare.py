@@ -178,7 +178,7 @@ def test_the_json_is_strict_and_holds_no_patient(tmp_path):
     assert json.loads(text, parse_constant=pytest.fail)["format"] == 2
     assert len(text) < 60_000
     assert rg.load(tmp_path / "result.json").record == result.record
-    (tmp_path / "later.json").write_text(text.replace('"format": 1', '"format": 99'))
+    (tmp_path / "later.json").write_text(text.replace('"format": 2', '"format": 99'))
     with pytest.raises(rg.InputError, match="Upgrade"):
         rg.load(tmp_path / "later.json")
 

@@ -7,8 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from riskgain.errors import InputError as InputError
-
-__version__ = "0.1.0"
+from riskgain.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from riskgain.cohort.outcomes import Binary as Binary

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-import riskgain
 from riskgain.cohort.censoring import describe_censoring
 from riskgain.cohort.cohort import Masses
 from riskgain.cohort.selection import Design, Selection
 from riskgain.records import Sample
+from riskgain.version import __version__
 
 
 def versions() -> dict[str, str]:
     libraries = {name: sys.modules[name].__version__ for name in ("numpy", "scipy", "numba")}
-    return {"riskgain": riskgain.__version__, "python": platform.python_version(), **libraries}
+    return {"riskgain": __version__, "python": platform.python_version(), **libraries}
 
 
 def describe_sample(
