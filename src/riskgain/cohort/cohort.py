@@ -38,6 +38,10 @@ class Cohort:
     strata: Array | None = None
     labels: tuple[str, ...] = ()
     unordered: bool = False
+    #: The time at which regressions stop following the rows; None for the horizon.
+    fit_until: float | None = None
+    #: Under competing risks, regressions give their risks by Fine and Gray's model.
+    fine_gray: bool = False
 
     def __len__(self) -> int:
         return len(self.codes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, Literal
 
 from riskgain.errors import InputError
 
@@ -23,6 +23,9 @@ class Survival:
     `censored` are codes of `status`, and any other code is a competing event. `censoring` is
     "auto" (one censoring curve unless censoring depends on the risks), "marginal" (always one),
     or a column or array of strata that each get their own.
+
+    Formulas are fitted on follow-up to the horizon, or to `fit_until`: a later time, or "end".
+    Under competing risks, `competing` chooses the regression that gives their risks.
     """
 
     time: Any
@@ -32,6 +35,8 @@ class Survival:
     event: Any = None
     censored: Any = None
     censoring: Any = "auto"
+    fit_until: float | Literal["end"] | None = None
+    competing: Literal["cause-specific", "fine-gray"] | None = None
     entry: None = None
 
     def __post_init__(self) -> None:

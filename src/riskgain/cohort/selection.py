@@ -75,6 +75,8 @@ class Design:
                 "like an identifier. Group its values, or give it as cluster=."
             )
         self.horizons = _horizons(outcome)
+        self.fit_until = _fit_until(outcome, self.horizons)
+        self.fine_gray = _fine_gray(outcome, self.coded)
         self.prevalence = _prevalence(outcome, prevalence, len(self.labels))
 
     @property
@@ -124,6 +126,8 @@ class Design:
             strata=self.strata.codes[rows].astype(np.uint16) if self.strata else None,
             labels=tuple(self.labels),
             unordered=isinstance(self.outcome, Groups) and self.outcome.unordered,
+            fit_until=self.fit_until,
+            fine_gray=self.fine_gray,
         )
 
     def _check(self, cohort: Cohort) -> None:
@@ -171,6 +175,36 @@ def _horizons(outcome: Outcome) -> list[float]:
     horizons = sorted(set(checks.numbers("horizon", outcome.horizon)))
     check_limit("horizons", len(horizons))
     return horizons
+
+
+def _fit_until(outcome: Outcome, horizons: list[float]) -> float | None:
+    if not isinstance(outcome, Survival):
+        return None
+    if outcome.fit_until is None:
+        return horizons[-1] if horizons else np.inf
+    if isinstance(outcome.fit_until, str) and outcome.fit_until == "end":
+        return np.inf
+    until = checks.number("fit_until, if not 'end',", outcome.fit_until)
+    if not horizons:
+        raise InputError("fit_until= is a time after the horizon. Give horizon=, or leave it out.")
+    if until < horizons[-1]:
+        raise InputError(
+            f"fit_until={until:g} is before the horizon {horizons[-1]:g}, so the fit would say "
+            "nothing of the risk there. Give a later time, or 'end'."
+        )
+    return until
+
+
+def _fine_gray(outcome: Outcome, coded: Coded) -> bool:
+    if not isinstance(outcome, Survival) or outcome.competing is None:
+        return False
+    family = checks.choice("competing", outcome.competing, ("cause-specific", "fine-gray"))
+    if "competing event" not in coded.reading.values():
+        raise InputError(
+            f"competing={family!r} applies to competing events, and the status has none. Leave "
+            "it out, or check event= and censored= (--event, --censored)."
+        )
+    return family == "fine-gray"
 
 
 def _prevalence(outcome: Outcome, prevalence: Any, groups: int) -> Array | None:
