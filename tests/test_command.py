@@ -42,6 +42,8 @@ def test_demo_prints_a_command_that_gives_the_same(command, name):
         (["--risk", "glucos"], "Did you mean 'glucose'"),
         (["--horizon", "5"], "--horizon needs"),
         (["--unordered"], "--order"),
+        (["--competing", "fine-gray"], "--competing needs"),
+        (["--time", "age", "--fit-until", "later"], "--fit-until takes"),
         (["--cuts", "0.1", "--cuts=0.3"], "--cuts is given twice"),
         (["--model", "a = age", "--model", "a = bmi"], "Two models"),
         (["--out", "absent/report.html"], "absent"),

@@ -1,13 +1,11 @@
 """`riskgain demo`."""
 
 import shlex
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Context
-
-from riskgain.cli import shared
+from riskgain.cli import groups
+from riskgain.cli.options import Option, command
 
 _DEMOS = {
     "flchain": (
@@ -26,12 +24,10 @@ _DEMOS = {
 }
 
 
-def demo(
-    context: Context,
-    name: Annotated[str, Argument(metavar="[flchain|pima|pbc]", show_default=False)] = "flchain",
-    out: shared.Out = None,
-) -> None:
+@command(Option("name", "[flchain|pima|pbc]", "The study; flchain by default."), *groups.OUTPUT)
+def demo(name: str = "flchain", out: list[Path] | None = None) -> None:
     """Run a real study, and write its report in this folder."""
+    from riskgain.cli.app import app
     from riskgain.studies.examples import CREDITS, example
 
     file = example(name)
@@ -40,10 +36,11 @@ def demo(
     for path in out or [_unused_name()]:
         arguments += ["--out", str(path)]
     print(f"{question}\nData: {CREDITS[name]}\n", flush=True)
-    context.find_root().command.main(arguments, prog_name="riskgain", standalone_mode=False)
+    app(arguments, prog_name="riskgain", standalone_mode=False)
     print(f"\nThe same, as a command:\n  riskgain {shlex.join(arguments)}")
 
 
 def _unused_name() -> Path:
-    names = (Path(f"riskgain-demo{f'-{n}' * (n > 1)}.html") for n in count(1))
+    endings = chain([""], (f"-{number}" for number in count(2)))
+    names = (Path(f"riskgain-demo{ending}.html") for ending in endings)
     return next(path for path in names if not path.exists())

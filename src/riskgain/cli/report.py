@@ -1,16 +1,14 @@
 """`riskgain report`."""
 
-from typing import Annotated
-
-from typer import Argument
+from typing import Any
 
 import riskgain as rg
-from riskgain.cli import shared
+from riskgain.cli import groups
+from riskgain.cli.options import Option, command
+from riskgain.cli.running import run
 
 
-def report(
-    file: Annotated[str, Argument(metavar="RESULT.json", help="A result saved as JSON.")],
-    out: shared.Out = None,
-) -> None:
+@command(Option("path", "RESULT.json", "A result saved as JSON.", required=True), *groups.OUTPUT)
+def report(**options: Any) -> None:
     """Show a saved result again, or write it in other formats."""
-    shared.run(lambda: rg.load(file), out, [file])
+    run(rg.load, options, reads=("path",))

@@ -1,0 +1,59 @@
+"""From what was typed on the command line to what the library takes."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from riskgain.errors import InputError
+
+
+def listed(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",")]
+
+
+def joined(texts: Sequence[str]) -> str:
+    """The values of a repeated option, as one list with commas."""
+    return ",".join(texts)
+
+
+def numbers(name: str) -> Callable[[Sequence[str]], list[float]]:
+    """Reads the numbers of an option that may be repeated, or listed with commas."""
+
+    def read(texts: Sequence[str]) -> list[float]:
+        from riskgain.cohort import checks
+
+        return checks.numbers(name, joined(texts))
+
+    return read
+
+
+def time_or_end(text: str) -> float | str:
+    if text == "end":
+        return text
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(f"--fit-until takes one time, or end, and not {text!r}.") from None
+
+
+def named_formulas(texts: Sequence[str]) -> list[tuple[str, str]]:
+    """Each "name = formula"; a bare formula is its own name."""
+    matches = (
+        re.fullmatch(r"\s*([^=(`<>!]+?)\s*=(?!=)\s*(.*?)\s*", text, re.DOTALL) for text in texts
+    )
+    return [
+        (match[1], match[2]) if match else (text, text)
+        for text, match in zip(texts, matches, strict=True)
+    ]
+
+
+def formulas(what: str) -> Callable[[Sequence[str]], dict[str, str]]:
+    """Reads a repeated "name = formula" into a mapping, refusing a name that is used twice."""
+
+    def read(texts: Sequence[str]) -> dict[str, str]:
+        from riskgain.studies.inputs import refuse_repeats
+
+        pairs = named_formulas(texts)
+        refuse_repeats(what, (name for name, _ in pairs))
+        return dict(pairs)
+
+    return read
