@@ -13,7 +13,7 @@ from test_report_cases import AWKWARD, CONTROL_SHOWN, PBC, PIMA, STUDIES, case, 
 import riskgain as rg
 from riskgain.records import Estimate
 from riskgain.report import notebook, numbers, terminal
-from riskgain.report.text import unglued
+from riskgain.report.text import plain_spaces
 
 
 def prose(record):
@@ -159,7 +159,7 @@ def test_heavy_libraries_wait_until_they_are_used():
 )
 def test_rounding_follows_the_interval(measure, values, shown):
     row = Estimate(measure, **dict(zip(("estimate", "lower", "upper"), values, strict=True)))
-    assert unglued(numbers.estimate(row)) == shown
+    assert plain_spaces(numbers.estimate(row)) == shown
 
 
 @pytest.mark.parametrize(

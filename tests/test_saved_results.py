@@ -37,3 +37,10 @@ def test_a_result_of_format_1_opens_whole(path, tmp_path):
     assert str(result).strip()
     result.save(tmp_path / "report.html")
     assert "<h2" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_format_1_gets_the_words_for_its_validation():
+    record = rg.load(DATA / "format-1" / "compare-survival.json").record
+    assert record.validation.id == record.settings["validation"] == "corrected"
+    assert "optimism" in record.validation.standing
+    assert record.validation.sources[0].startswith("Harrell")

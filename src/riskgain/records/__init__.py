@@ -9,6 +9,7 @@ from riskgain.records.record import (
     Record,
     Sample,
     Table,
+    Validation,
 )
 
 __all__ = [
@@ -20,4 +21,5 @@ __all__ = [
     "Record",
     "Sample",
     "Table",
+    "Validation",
 ]

@@ -47,11 +47,21 @@ class ModelInfo:
 
     name: str
     kind: Literal[
-        "risk", "score", "logistic", "cox", "cause_specific", "ordinal", "multinomial", "estimator"
+        "risk",
+        "score",
+        "logistic",
+        "cox",
+        "cause_specific",
+        "fine_gray",
+        "ordinal",
+        "multinomial",
+        "estimator",
     ]
     #: The column, the formula, or the estimator's class.
     source: str
     parameters: int | None = None
+    #: The supplied model of which this one is the recalibration.
+    recalibrates: str | None = None
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,19 @@ class Comparison:
     better: list[str] = field(default_factory=list)
     worse: list[str] = field(default_factory=list)
     why: str | None = None
+
+
+@dataclass(frozen=True)
+class Validation:
+    """How the models were validated, in the scheme's own words."""
+
+    id: str
+    #: One plain sentence on how far the values will hold in new patients, or empty.
+    standing: str = ""
+    #: Whole sentences for the methods paragraph.
+    methods: list[str] = field(default_factory=list)
+    #: Full citations.
+    sources: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -136,6 +159,7 @@ class Record:
     curves: list[Curve] = field(default_factory=list)
     #: What the reader must know, as whole sentences, the most important first.
     notes: list[str] = field(default_factory=list)
+    validation: Validation | None = None
 
     def select(self, **wanted: Any) -> list[Estimate]:
         """The rows whose fields have the given values."""

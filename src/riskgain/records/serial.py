@@ -5,6 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from riskgain.errors import InputError
+from riskgain.records import format_1
 from riskgain.records.estimate import Estimate
 from riskgain.records.record import (
     Comparison,
@@ -14,6 +15,7 @@ from riskgain.records.record import (
     Record,
     Sample,
     Table,
+    Validation,
 )
 
 FORMAT = 2
@@ -43,12 +45,15 @@ def from_json(content: str | bytes, name: str) -> Record:
     try:
         document = json.loads(content)
         version = document.pop("format")
-        # Format 2 only adds fields, and each has a default.
+        if version == 1:
+            document = format_1.upgraded(document)
         if version in (1, FORMAT):
             parts = {key: [kind(**item) for item in document[key]] for key, kind in _LISTS.items()}
             measures = {key: MeasureInfo(**item) for key, item in document["measures"].items()}
             sample = document["sample"] and Sample(**document["sample"])
-            return Record(**{**document, **parts, "measures": measures, "sample": sample})
+            validation = document.get("validation") and Validation(**document["validation"])
+            singles = {"sample": sample, "validation": validation}
+            return Record(**{**document, **parts, **singles, "measures": measures})
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"{name!r} is not a riskgain result. Give a file that was saved with the suffix .json."

@@ -22,7 +22,7 @@ class Paragraph:
 
 
 @dataclass
-class Grid:
+class TextTable:
     """A table. Its first `labels` columns hold words, and the rest numbers."""
 
     title: str
@@ -39,7 +39,7 @@ class Grid:
 
 
 @dataclass
-class Terms:
+class Definitions:
     """Names, each with its meaning or value."""
 
     title: str
@@ -63,11 +63,11 @@ class Slider:
     """Tables of one shape, one for each threshold, of which the reader sees one at a time."""
 
     thresholds: list[str]
-    grids: list[Grid]
+    grids: list[TextTable]
     start: int
 
 
-Block = Paragraph | Grid | Terms | Picture | Slider
+Block = Paragraph | TextTable | Definitions | Picture | Slider
 
 
 @dataclass
@@ -78,12 +78,12 @@ class Section:
     blocks: Sequence[Block]
 
 
-def grids(
+def text_tables(
     title: str,
     labels: Sequence[tuple[str, list[str]]],
     values: Sequence[tuple[str, list[str]]],
     notes: Iterable[str] = (),
-) -> list[Grid]:
+) -> list[TextTable]:
     """A table from its named columns, less the empty ones; no table if no values are left."""
     words = [column for column in labels if any(column[1])]
     numbers = [column for column in values if any(column[1])]
@@ -91,9 +91,9 @@ def grids(
         return []
     header, cells = zip(*words, *numbers, strict=True)
     rows = [list(row) for row in zip(*cells, strict=True)]
-    return [Grid(title, list(header), rows, len(words), list(notes))]
+    return [TextTable(title, list(header), rows, len(words), list(notes))]
 
 
-def terms(title: str, entries: Mapping[str, str]) -> list[Terms]:
+def definitions(title: str, entries: Mapping[str, str]) -> list[Definitions]:
     """A list of terms, if there are any."""
-    return [Terms(title, list(entries.items()))] if entries else []
+    return [Definitions(title, list(entries.items()))] if entries else []

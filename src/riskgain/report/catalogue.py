@@ -15,12 +15,12 @@ class Entry(NamedTuple):
 
 
 def _curves(*kinds: str) -> Callable[[Lookup], bool]:
-    return lambda look: any(map(look.curves, kinds))
+    return lambda lookup: any(map(lookup.curves, kinds))
 
 
-def _screened(look: Lookup, measure: str) -> bool:
-    rows = look.rows(measure)
-    return look.record.study == "markers" and any(row.estimate is not None for row in rows)
+def _screened(lookup: Lookup, measure: str) -> bool:
+    rows = lookup.rows(measure)
+    return lookup.record.study == "markers" and any(row.estimate is not None for row in rows)
 
 
 FIGURES = {
@@ -28,7 +28,7 @@ FIGURES = {
         _curves("roc"), "ROC curves. The nearer the top left corner, the better the ranking."
     ),
     "auc_over_time": Entry(
-        lambda look: look.several_horizons and look.rows("auc"),
+        lambda lookup: lookup.several_horizons and lookup.rows("auc"),
         "The AUC at each horizon, with its interval.",
     ),
     "roc_surface": Entry(
@@ -55,7 +55,7 @@ FIGURES = {
         "The difference in net benefit at each threshold, with a pointwise interval.",
     ),
     "reclassification": Entry(
-        lambda look: look.tables("reclassification"),
+        lambda lookup: lookup.tables("reclassification"),
         "Patients in each pair of risk categories, shaded by their observed risk. Those in the "
         "outlined cells keep their category.",
     ),
@@ -70,32 +70,34 @@ FIGURES = {
         "horizontal gap at the overall risk is the above-average risk difference (AARD).",
     ),
     "predictiveness_overlay": Entry(
-        lambda look: len(look.curves("predictiveness")) > 1,
+        lambda lookup: len(lookup.curves("predictiveness")) > 1,
         "Predictiveness curves. A steeper curve moves more patients away from the overall risk.",
     ),
     "marker_risk": Entry(
         _curves("marker_risk"), "Risk against the marker, over its distribution by outcome."
     ),
-    "subgroups": Entry(lambda look: look.subgroups, "Each subgroup's estimate and interval."),
+    "subgroups": Entry(lambda lookup: lookup.subgroups, "Each subgroup's estimate and interval."),
     "forest": Entry(
-        lambda look: _screened(look, look.marker_measure) or len(look.record.comparisons) > 1,
+        lambda lookup: (
+            _screened(lookup, lookup.marker_measure) or len(lookup.record.comparisons) > 1
+        ),
         "Each estimate, with its interval where it has one.",
     ),
     "volcano": Entry(
-        lambda look: _screened(look, look.marker_measure),
+        lambda lookup: _screened(lookup, lookup.marker_measure),
         "The size of each marker's effect against the evidence for it, with the leaders labelled.",
     ),
     "necessity_sufficiency": Entry(
-        lambda look: _screened(look, "dn1") and _screened(look, "ds1"),
+        lambda lookup: _screened(lookup, "dn1") and _screened(lookup, "ds1"),
         "Necessity against sufficiency. Further right, a favourable value rules the event out "
         "more surely; further up, an unfavourable one brings it about more surely.",
     ),
     "power": Entry(
-        lambda look: Scenarios(look).tests,
+        lambda lookup: Scenarios(lookup).tests,
         "The share of simulated studies in which each test rejects.",
     ),
     "null_rejection": Entry(
-        lambda look: Scenarios(look).null,
+        lambda lookup: Scenarios(lookup).null,
         "How often each test rejects when the marker is useless. Bars reach two Monte Carlo "
         "standard errors each way; a test that holds its level is at or left of the line.",
     ),
@@ -109,6 +111,6 @@ FIGURES = {
 }
 
 
-def available(look: Lookup) -> list[str]:
+def available(lookup: Lookup) -> list[str]:
     """The figures that a record can draw, in the order of a report."""
-    return [name for name, entry in FIGURES.items() if entry.drawable(look)]
+    return [name for name, entry in FIGURES.items() if entry.drawable(lookup)]

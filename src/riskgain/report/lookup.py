@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from riskgain.records import Comparison, Curve, Estimate, Record, Table
 from riskgain.report import numbers
-from riskgain.report.text import GLUE
+from riskgain.report.text import NO_BREAK_SPACE
 
 NOT_CLINICAL = "not clinical thresholds"
 DISCOVERY_RATE = 0.05
@@ -162,10 +162,15 @@ class Lookup:
         """Whether a line must name its horizon."""
         return len({row.horizon for row in self.record.rows} - {None}) > 1
 
+    @cached_property
+    def is_corrected(self) -> bool:
+        """Whether any estimate was corrected for optimism."""
+        return any(map(numbers.is_corrected, self.record.rows))
+
     @property
     def interval(self) -> str:
         """`95% CI`, at the study's level."""
-        return f"{numbers.threshold(self.settings.get('level') or 0.95)}{GLUE}CI"
+        return f"{numbers.threshold(self.settings.get('level') or 0.95)}{NO_BREAK_SPACE}CI"
 
     @property
     def cuts_caveat(self) -> str:
@@ -174,6 +179,21 @@ class Lookup:
         if origin in (None, "user"):
             return ""
         return f"The cuts are {'defaults' if origin == 'default' else origin}, {NOT_CLINICAL}."
+
+    def named(self, name: str | None) -> str:
+        """A column, marker or model in the user's own words, if `labels=` gave any."""
+        labels = self.settings.get("labels") or {}
+        return str(labels.get(name, name or ""))
+
+    @property
+    def unit(self) -> str | None:
+        """The unit of follow-up: days, weeks, months or years."""
+        outcome = self.settings.get("outcome")
+        return outcome.get("unit") if isinstance(outcome, dict) else None
+
+    def time(self, value: float | None) -> str:
+        """A horizon: `10 years`, `90 days`, or without a unit, `time 3,652.5`."""
+        return numbers.duration(value, self.unit)
 
     def family(self, measure: str) -> str:
         """The family of a measure, which decides its place in a report."""
@@ -204,5 +224,5 @@ class Lookup:
         if line.at is not None:
             label += f" at {numbers.threshold(line.at)}"
         if line.horizon is not None and self.several_horizons:
-            label += f" at time {numbers.plain(line.horizon)}"
+            label += f" at {self.time(line.horizon)}"
         return label if line.group is None else f"{label}, {line.group}"

@@ -3,10 +3,11 @@
 import math
 
 from riskgain.records import Estimate
-from riskgain.report.text import GLUE
+from riskgain.report.text import NO_BREAK_SPACE
 
 #: Cuts, horizons and marker values are shown to this many significant digits.
 _SETTING_DIGITS = 6
+_IN_A_YEAR = {"days": 365.25, "weeks": 365.25 / 7, "months": 12, "years": 1}
 _TWO_DECIMALS = ("ratio", "ratio_per_sd", "calibration_slope", "calibration_intercept")
 
 
@@ -27,6 +28,18 @@ def plain(value: float | None, digits: int = _SETTING_DIGITS) -> str:
         return ""
     rounded = float(f"{value:.{digits}g}")
     return f"{rounded:,.12g}".replace("-", "−", rounded < 0)
+
+
+def duration(value: float | None, unit: str | None) -> str:
+    """A time in its unit, or in years if it is a whole number of them."""
+    if value is None or unit not in _IN_A_YEAR:
+        return "" if value is None else f"time {plain(value)}"
+    years = value / _IN_A_YEAR[unit]
+    # Days are typed whole, so five years are 1,826 of them.
+    slack = 0.5 if unit == "days" else 1e-6
+    if round(years) >= 1 and abs(value - round(years) * _IN_A_YEAR[unit]) <= slack:
+        value, unit = round(years), "years"
+    return f"{plain(value)}{NO_BREAK_SPACE}{unit.removesuffix('s') if value == 1 else unit}"
 
 
 def count(value: float | None) -> str:
@@ -58,15 +71,17 @@ def p_value(value: float | None) -> str:
 def p_phrase(value: float | None) -> str:
     """`p = 0.012` or `p < 0.001`."""
     shown = p_value(value)
-    relation = f"<{GLUE}{shown[1:]}" if shown.startswith("<") else f"={GLUE}{shown}"
-    return shown and f"p{GLUE}{relation}"
+    relation = (
+        f"<{NO_BREAK_SPACE}{shown[1:]}" if shown.startswith("<") else f"={NO_BREAK_SPACE}{shown}"
+    )
+    return shown and f"p{NO_BREAK_SPACE}{relation}"
 
 
 def span(lower: float | None, upper: float | None, decimals: int = 3) -> str:
     """`0.1 to 0.3`."""
     if lower is None or upper is None:
         return ""
-    return f"{fixed(lower, decimals)}{GLUE}to{GLUE}{fixed(upper, decimals)}"
+    return f"{fixed(lower, decimals)}{NO_BREAK_SPACE}to{NO_BREAK_SPACE}{fixed(upper, decimals)}"
 
 
 def decimals_for(lower: float | None, upper: float | None, least: int = 3) -> int:
@@ -109,7 +124,7 @@ def estimate(
         decimals = least
     shown = fixed(row.estimate, decimals, signed=signed)
     if apparent and is_corrected(row):
-        shown += f"{GLUE}[{fixed(row.apparent, decimals, signed=signed)}]"
+        shown += f"{NO_BREAK_SPACE}[{fixed(row.apparent, decimals, signed=signed)}]"
     limits = span(row.lower, row.upper, decimals) if interval else ""
     return f"{shown} ({limits})" if limits else shown
 

@@ -24,8 +24,8 @@ SETTINGS = {
 class Scenarios:
     """The simulated scenarios, and which of their settings vary."""
 
-    def __init__(self, look: Lookup) -> None:
-        self.entries = look.entries("power")
+    def __init__(self, lookup: Lookup) -> None:
+        self.entries = lookup.entries("power")
         self.varying = [name for name in SETTINGS if len({e[name] for e in self.entries}) > 1]
         self.fixed = [name for name in SETTINGS if name not in self.varying]
         self.scenarios = grouped(self.entries, SETTINGS)

@@ -9,9 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from riskgain.records import Record
-from riskgain.report.blocks import Grid, Paragraph
+from riskgain.report.blocks import Paragraph, TextTable
 from riskgain.report.content import outline
-from riskgain.report.text import unglued
+from riskgain.report.text import plain_spaces
 
 _WIDTH = 100
 _WRAPPED_HEADING = 16
@@ -52,23 +52,23 @@ def _print(record: Record, console: Console) -> None:
 def _parts(record: Record, encoding: str, width: int) -> Iterator[RenderableType]:
     after_table = False
     for block in outline.summary(record):
-        if isinstance(block, Grid):
+        if isinstance(block, TextTable):
             yield ""
             yield from _table(block, encoding, width)
         elif isinstance(block, Paragraph):
             yield from [""] * after_table
             lead = "Note: " if block.tone == "note" else ""
             yield _text(lead + block.text, encoding, _STYLES[block.tone])
-        after_table = isinstance(block, Grid)
+        after_table = isinstance(block, TextTable)
 
 
 def _text(text: str, encoding: str, style: str = "") -> Text:
     # Rich reads no markup in a Text, so a name such as [red] stays as typed. With a plain
     # minus, a number can be pasted into code.
-    return Text(_encodable(unglued(text).replace("−", "-"), encoding), style)
+    return Text(_encodable(plain_spaces(text).replace("−", "-"), encoding), style)
 
 
-def _table(grid: Grid, encoding: str, width: int) -> Iterator[RenderableType]:
+def _table(grid: TextTable, encoding: str, width: int) -> Iterator[RenderableType]:
     header = list(grid.header)
     if header[0] == "Measure":
         header[0] = grid.title

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 #: Holds an interval or a percentage on one line, in formats that wrap.
-GLUE = "\u00a0"
+NO_BREAK_SPACE = "\u00a0"
 
 # Control codes, line separators, overrides of the writing direction, and what XML forbids.
 _UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -15,9 +15,9 @@ def visible(text: str) -> str:
     return _UNSHOWABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
-def unglued(text: str) -> str:
+def plain_spaces(text: str) -> str:
     """The text with ordinary spaces, for formats that people search or edit."""
-    return text.replace(GLUE, " ")
+    return text.replace(NO_BREAK_SPACE, " ")
 
 
 def clipped(text: str, length: int) -> str:

@@ -2,20 +2,20 @@
 
 from riskgain.records import Sample
 from riskgain.report import numbers
-from riskgain.report.blocks import Block, Grid, Paragraph, grids
-from riskgain.report.content.room import Room, leading
+from riskgain.report.blocks import Block, Paragraph, TextTable, text_tables
+from riskgain.report.content.limits import Limits, first_few
 from riskgain.report.text import counted, listing, sentence
 
 
-def describe(sample: Sample | None, room: Room) -> list[Block]:
+def describe(sample: Sample | None, limits: Limits) -> list[Block]:
     """The cohort in a paragraph, and where there is room, in a table."""
     if sample is None:
         return []
-    sentences = [_analysed(sample), _outcomes(sample), _left_out(sample), _coding(sample, room)]
-    if not room.brief or sample.censored:
+    sentences = [_analysed(sample), _outcomes(sample), _left_out(sample), _coding(sample, limits)]
+    if not limits.brief or sample.censored:
         sentences.append(sentence(sample.censoring or ""))
     paragraph = Paragraph(" ".join(filter(None, sentences)))
-    return [paragraph] if room.brief else [paragraph, *_flow(sample, room)]
+    return [paragraph] if limits.brief else [paragraph, *_flow(sample, limits)]
 
 
 def _analysed(sample: Sample) -> str:
@@ -50,16 +50,18 @@ def _left_out(sample: Sample) -> str:
     return f"Left out: {lost:,} of {sample.rows_read:,}{f' ({causes})' if causes else ''}."
 
 
-def _coding(sample: Sample, room: Room) -> str:
+def _coding(sample: Sample, limits: Limits) -> str:
     self_evident = len(sample.coding) <= 2 and sample.coding.get("1") == "event"
-    if not sample.coding or sample.groups or (room.brief and self_evident):
+    if not sample.coding or sample.groups or (limits.brief and self_evident):
         return ""
     return f"Codes: {listing(f'{code} ({role})' for code, role in sample.coding.items())}."
 
 
-def _flow(sample: Sample, room: Room) -> list[Grid]:
+def _flow(sample: Sample, limits: Limits) -> list[TextTable]:
     before = "" if sample.horizon is None else f" before time {numbers.plain(sample.horizon)}"
-    missing, more = leading([*sample.missing.items()], room.lines, "columns with missing values")
+    missing, more = first_few(
+        [*sample.missing.items()], limits.lines, "columns with missing values"
+    )
     counts: list[tuple[str, int | None]] = [
         ("Read", sample.rows_read),
         ("Left out", sample.rows_read - sample.rows_used),
@@ -72,7 +74,7 @@ def _flow(sample: Sample, room: Room) -> list[Grid]:
         (f"Followed to time {numbers.plain(sample.horizon)}", sample.followed),
     ]
     known = [(name, rows) for name, rows in counts if rows is not None]
-    return grids(
+    return text_tables(
         "Rows analysed and left out",
         [("Rows", [name for name, _ in known])],
         [("Number", [numbers.count(rows) for _, rows in known])],

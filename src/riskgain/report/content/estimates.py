@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from riskgain.records import Comparison, Estimate
 from riskgain.report import numbers
-from riskgain.report.blocks import Grid, grids
+from riskgain.report.blocks import TextTable, text_tables
 from riskgain.report.content.answer import VERDICTS, reason
-from riskgain.report.content.room import Room, leading, spread
+from riskgain.report.content.limits import Limits, evenly_spaced, first_few
 from riskgain.report.lookup import PARTS, Line, Lookup
 from riskgain.report.text import in_sentence, listing, sentence
 
@@ -14,98 +14,109 @@ Rows = Sequence[Estimate | None]
 Column = tuple[str, list[str]]
 
 
-def measure_tables(look: Lookup, room: Room, title: str, measures: Sequence[str]) -> list[Grid]:
+def measure_tables(
+    lookup: Lookup, limits: Limits, title: str, measures: Sequence[str]
+) -> list[TextTable]:
     """The measures, for one model alone or for each pair that there is room for."""
-    shown = [name for name in measures if not look.is_test(name) and not look.is_part(name)]
-    own = [name for name in shown if any(row.reference is None for row in look.rows(name))]
+    shown = [name for name in measures if not lookup.is_test(name) and not lookup.is_part(name)]
+    own = [name for name in shown if any(row.reference is None for row in lookup.rows(name))]
     joint = [name for name in shown if name not in own]
-    if not look.pairs:
+    if not lookup.pairs:
         return [
-            grid for name in look.models[:1] for grid in _side_by_side(look, room, title, own, name)
+            grid
+            for name in lookup.models[:1]
+            for grid in _side_by_side(lookup, limits, title, own, name)
         ]
     tables = []
-    for pair in look.pairs[: room.pairs]:
-        name = title if room.brief else f"{title}: {pair.model} against {pair.reference}"
-        tables += _side_by_side(look, room, name, own, pair.model, pair.reference)
-        tables += _by_parts(look, room, f"{name}, as a pair" if own else name, joint, pair)
+    for pair in lookup.pairs[: limits.pairs]:
+        name = title if limits.brief else f"{title}: {pair.model} against {pair.reference}"
+        tables += _side_by_side(lookup, limits, name, own, pair.model, pair.reference)
+        tables += _by_parts(lookup, limits, f"{name}, as a pair" if own else name, joint, pair)
     return tables
 
 
-def _lines(look: Lookup, room: Room, measures: Iterable[str]) -> tuple[list[Line], list[str]]:
+def _lines(lookup: Lookup, limits: Limits, measures: Iterable[str]) -> tuple[list[Line], list[str]]:
     lines: list[Line] = []
     notes = []
     for measure in measures:
-        every = look.lines(measure)
-        lines += spread(every, room.lines)
-        if len(every) > room.lines:
-            notes.append(f"{look.label(measure)}: {room.lines} of {len(every)} values are shown.")
+        every = lookup.lines(measure)
+        lines += evenly_spaced(every, limits.lines)
+        if len(every) > limits.lines:
+            notes.append(
+                f"{lookup.label(measure)}: {limits.lines} of {len(every)} values are shown."
+            )
     return lines, notes
 
 
 def _side_by_side(
-    look: Lookup,
-    room: Room,
+    lookup: Lookup,
+    limits: Limits,
     title: str,
     measures: Sequence[str],
     model: str,
     reference: str | None = None,
-) -> list[Grid]:
+) -> list[TextTable]:
     names = [model] if reference is None else [reference, model]
-    lines, notes = _lines(look, room, measures)
-    lines = [line for line in lines if any(look.get(line, name) for name in names)]
-    own = [[look.get(line, name) for line in lines] for name in names]
-    changes = [look.get(line, model, reference) if reference else None for line in lines]
-    intervals = reference is None or not room.brief
+    lines, notes = _lines(lookup, limits, measures)
+    lines = [line for line in lines if any(lookup.get(line, name) for name in names)]
+    own = [[lookup.get(line, name) for line in lines] for name in names]
+    changes = [lookup.get(line, model, reference) if reference else None for line in lines]
+    intervals = reference is None or not limits.brief
     columns = [
-        column(look, name, rows, interval=intervals) for name, rows in zip(names, own, strict=True)
+        column(lookup, name, rows, interval=intervals)
+        for name, rows in zip(names, own, strict=True)
     ]
     columns += [
-        column(look, "Difference", changes, signed=True, apparent=not room.brief),
+        column(lookup, "Difference", changes, signed=True, apparent=not limits.brief),
         p_column(changes),
     ]
-    notes += footnotes(look, room, [row for rows in (*own, changes) for row in rows])
-    return grids(title, [("Measure", [look.line_label(line) for line in lines])], columns, notes)
+    notes += footnotes(lookup, limits, [row for rows in (*own, changes) for row in rows])
+    return text_tables(
+        title, [("Measure", [lookup.line_label(line) for line in lines])], columns, notes
+    )
 
 
 def _by_parts(
-    look: Lookup, room: Room, title: str, measures: Sequence[str], pair: Comparison
-) -> list[Grid]:
-    lines, notes = _lines(look, room, measures)
-    lines = [line for line in lines if look.get(line, pair.model, pair.reference)]
+    lookup: Lookup, limits: Limits, title: str, measures: Sequence[str], pair: Comparison
+) -> list[TextTable]:
+    lines, notes = _lines(lookup, limits, measures)
+    lines = [line for line in lines if lookup.get(line, pair.model, pair.reference)]
     events, nonevents, totals = (
         [
-            look.get(line._replace(measure=line.measure + suffix), pair.model, pair.reference)
+            lookup.get(line._replace(measure=line.measure + suffix), pair.model, pair.reference)
             for line in lines
         ]
         for suffix in (*PARTS, "")
     )
     has_parts = any(events)
     columns = [
-        column(look, "Events", events, interval=not room.brief),
-        column(look, "Non-events", nonevents, interval=not room.brief),
+        column(lookup, "Events", events, interval=not limits.brief),
+        column(lookup, "Non-events", nonevents, interval=not limits.brief),
         column(
-            look,
+            lookup,
             "Total" if all(events) else "Overall" if has_parts else "Estimate",
             totals,
-            apparent=not room.brief,
+            apparent=not limits.brief,
         ),
         p_column(totals),
     ]
-    if has_parts and not room.brief:
+    if has_parts and not limits.brief:
         notes.append("Where there are parts, their sum is not a percentage of people.")
-    if any(look.family(line.measure) == "reclassification" for line in lines):
-        notes.append(_categories(look))
-    notes += footnotes(look, room, [*totals, *events, *nonevents])
-    return grids(title, [("Measure", [look.line_label(line) for line in lines])], columns, notes)
+    if any(lookup.family(line.measure) == "reclassification" for line in lines):
+        notes.append(_categories(lookup))
+    notes += footnotes(lookup, limits, [*totals, *events, *nonevents])
+    return text_tables(
+        title, [("Measure", [lookup.line_label(line) for line in lines])], columns, notes
+    )
 
 
-def _categories(look: Lookup) -> str:
-    cuts = listing(map(numbers.threshold, look.cuts))
-    return cuts and f"Risk categories are cut at {cuts}. {look.cuts_caveat}".strip()
+def _categories(lookup: Lookup) -> str:
+    cuts = listing(map(numbers.threshold, lookup.cuts))
+    return cuts and f"Risk categories are cut at {cuts}. {lookup.cuts_caveat}".strip()
 
 
 def column(
-    look: Lookup,
+    lookup: Lookup,
     name: str,
     rows: Rows,
     *,
@@ -118,7 +129,7 @@ def column(
         numbers.estimate(row, interval=interval, apparent=apparent, signed=signed) for row in rows
     ]
     if interval and any(row and row.lower is not None for row in rows):
-        name += f" ({look.interval})"
+        name += f" ({lookup.interval})"
     return name, cells
 
 
@@ -127,37 +138,39 @@ def p_column(rows: Rows) -> Column:
     return "p", [numbers.p_value(row.p_value if row else None) for row in rows]
 
 
-def footnotes(look: Lookup, room: Room, rows: Rows) -> list[str]:
+def footnotes(lookup: Lookup, limits: Limits, rows: Rows) -> list[str]:
     """What to know about these rows. A summary says only why an estimate is absent."""
     found = [row for row in rows if row]
     labels: dict[str, dict[str, None]] = {}
     for row in found:
         absent = row.estimate is None and row.statistic is None
-        if row.note and (absent or not room.brief) and not look.is_part(row.measure):
-            labels.setdefault(row.note, {})[look.label(row.measure)] = None
+        if row.note and (absent or not limits.brief) and not lookup.is_part(row.measure):
+            labels.setdefault(row.note, {})[lookup.label(row.measure)] = None
     notes = [f"{listing(names, 4)}: {sentence(note)}" for note, names in labels.items()]
-    if room.brief:
+    if limits.brief:
         return notes[:3]
     if any(map(numbers.is_corrected, found)):
         notes.insert(0, "An estimate corrected for optimism has its [apparent value] beside it.")
-    elif found and look.settings.get("validation") in ("apparent", "fitted-here"):
-        notes.insert(0, "Values are apparent: they are not corrected for optimism.")
+    elif found and lookup.record.validation:
+        notes.insert(0, lookup.record.validation.standing)
     if any(row.at is not None for row in found):
-        notes.insert(0, look.cuts_caveat)
-    return notes[: room.lines]
+        notes.insert(0, lookup.cuts_caveat)
+    return notes[: limits.lines]
 
 
-def tests_table(look: Lookup, room: Room, title: str, measures: Sequence[str]) -> list[Grid]:
+def tests_table(
+    lookup: Lookup, limits: Limits, title: str, measures: Sequence[str]
+) -> list[TextTable]:
     """Those of the measures that are tests."""
     every = [
         row
-        for measure in filter(look.is_test, measures)
-        for row in look.rows(measure)
+        for measure in filter(lookup.is_test, measures)
+        for row in lookup.rows(measure)
         if row.subgroup is None
     ]
-    rows, more = leading(every, room.rows, "tests")
+    rows, more = first_few(every, limits.rows, "tests")
     labels = [
-        ("Test", [look.line_label(Line.of(row)) for row in rows]),
+        ("Test", [lookup.line_label(Line.of(row)) for row in rows]),
         ("Model", [row.model or "" for row in rows]),
         ("Against", [row.reference or "" for row in rows]),
     ]
@@ -166,64 +179,68 @@ def tests_table(look: Lookup, room: Room, title: str, measures: Sequence[str]) -
         ("df", [numbers.count(row.df) for row in rows]),
         p_column(rows),
     ]
-    return grids(title, labels, values, [more, *footnotes(look, room, rows)])
+    return text_tables(title, labels, values, [more, *footnotes(lookup, limits, rows)])
 
 
-def long_table(look: Lookup, room: Room, title: str, measures: Sequence[str]) -> list[Grid]:
+def long_table(
+    lookup: Lookup, limits: Limits, title: str, measures: Sequence[str]
+) -> list[TextTable]:
     """A line for each row, for measures that many models share."""
     every = [
         row
         for measure in measures
-        if not look.is_test(measure)
+        if not lookup.is_test(measure)
         for name in (measure, *(measure + part for part in PARTS))
-        for row in look.rows(name)
+        for row in lookup.rows(name)
         if row.subgroup is None
     ]
-    rows, more = leading(every, room.rows * len(measures), "estimates")
+    rows, more = first_few(every, limits.rows * len(measures), "estimates")
     labels = [
-        ("Measure", [look.line_label(Line.of(row)) for row in rows]),
+        ("Measure", [lookup.line_label(Line.of(row)) for row in rows]),
         ("Model", [row.model or "" for row in rows]),
         ("Against", [row.reference or "" for row in rows]),
     ]
-    values = [column(look, "Estimate", rows), p_column(rows)]
-    return grids(title, labels, values, [more, *footnotes(look, room, rows)])
+    values = [column(lookup, "Estimate", rows), p_column(rows)]
+    return text_tables(title, labels, values, [more, *footnotes(lookup, limits, rows)])
 
 
-def overview(look: Lookup, room: Room) -> list[Grid]:
+def overview(lookup: Lookup, limits: Limits) -> list[TextTable]:
     """Many models at a glance: their own values, then each one's change from its reference."""
-    ranking = look.ranking
-    names, more = leading(look.models, room.rows, "models")
+    ranking = lookup.ranking
+    names, more = first_few(lookup.models, limits.rows, "models")
     lines = [
-        look.main_line(name) for name in (ranking, "brier", "calibration_slope", "net_benefit")
+        lookup.main_line(name) for name in (ranking, "brier", "calibration_slope", "net_benefit")
     ]
-    own = {line: [look.get(line, name) for name in names] for line in lines}
+    own = {line: [lookup.get(line, name) for name in names] for line in lines}
     columns = [
-        column(look, look.line_label(line), rows, interval=not room.brief)
+        column(lookup, lookup.line_label(line), rows, interval=not limits.brief)
         for line, rows in own.items()
     ]
-    notes = [more, *footnotes(look, room, [row for rows in own.values() for row in rows])]
-    if room.brief and any(own[lines[-1]]):
-        notes.append(look.cuts_caveat)
-    return grids("Each model", [("Model", list(names))], columns, notes) + _changes(look, room)
+    notes = [more, *footnotes(lookup, limits, [row for rows in own.values() for row in rows])]
+    if limits.brief and any(own[lines[-1]]):
+        notes.append(lookup.cuts_caveat)
+    return text_tables("Each model", [("Model", list(names))], columns, notes) + _changes(
+        lookup, limits
+    )
 
 
-def _changes(look: Lookup, room: Room) -> list[Grid]:
-    pairs, more = leading(look.pairs, room.rows, "comparisons")
+def _changes(lookup: Lookup, limits: Limits) -> list[TextTable]:
+    pairs, more = first_few(lookup.pairs, limits.rows, "comparisons")
 
     def rows(measure: str) -> Rows:
-        line = look.main_line(measure)
-        return [look.get(line, pair.model, pair.reference) for pair in pairs]
+        line = lookup.main_line(measure)
+        return [lookup.get(line, pair.model, pair.reference) for pair in pairs]
 
     labels = [
         ("Model", [pair.model for pair in pairs]),
         ("Against", [pair.reference for pair in pairs]),
         ("Verdict", [VERDICTS[pair.verdict] for pair in pairs]),
     ]
-    measures = [look.ranking, *([] if room.brief else ["brier", "net_benefit"])]
+    measures = [lookup.ranking, *([] if limits.brief else ["brier", "net_benefit"])]
     values = [
         column(
-            look,
-            f"Change in {in_sentence(look.line_label(look.main_line(measure)))}",
+            lookup,
+            f"Change in {in_sentence(lookup.line_label(lookup.main_line(measure)))}",
             rows(measure),
             apparent=False,
             signed=True,
@@ -232,6 +249,6 @@ def _changes(look: Lookup, room: Room) -> list[Grid]:
     ]
     tests = [lr or wald for lr, wald in zip(rows("lr_test"), rows("wald_test"), strict=True)]
     values.append(("p, nested", p_column(tests)[1]))
-    caveat = look.cuts_caveat if "net_benefit" in look.present(measures) else ""
-    reasons = [reason(look, pair) for pair in pairs if pair.why][: room.pairs]
-    return grids("Each comparison", labels, values, [more, caveat, *reasons])
+    caveat = lookup.cuts_caveat if "net_benefit" in lookup.present(measures) else ""
+    reasons = [reason(lookup, pair) for pair in pairs if pair.why][: limits.pairs]
+    return text_tables("Each comparison", labels, values, [more, caveat, *reasons])

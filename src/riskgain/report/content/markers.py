@@ -5,12 +5,12 @@ from itertools import zip_longest
 
 from riskgain.records import Estimate
 from riskgain.report import numbers
-from riskgain.report.blocks import Block, Grid, Paragraph, Section, grids
-from riskgain.report.content.answer import standing, stated
+from riskgain.report.blocks import Block, Paragraph, Section, TextTable, text_tables
+from riskgain.report.content.answer import estimate_in_words
 from riskgain.report.content.common import asked_for, meanings
 from riskgain.report.content.estimates import Column, column, footnotes, p_column
+from riskgain.report.content.limits import Limits, evenly_spaced, first_few
 from riskgain.report.content.pictures import pictures
-from riskgain.report.content.room import Room, leading, spread
 from riskgain.report.content.tables import words
 from riskgain.report.lookup import DISCOVERY_RATE, PARTS, Line, Lookup
 from riskgain.report.text import counted, in_sentence, listing, sentence
@@ -26,71 +26,77 @@ _ACROSS = 4
 _MOST_CUTS = 3
 
 
-def _usable(look: Lookup) -> list[str]:
-    return [name for name in look.models if look.rows_of(name)]
+def _usable(lookup: Lookup) -> list[str]:
+    return [name for name in lookup.models if lookup.rows_of(name)]
 
 
-def opening(look: Lookup, room: Room) -> list[Paragraph]:
+def opening(lookup: Lookup, limits: Limits) -> list[Paragraph]:
     """How many markers stand out, and which leads."""
-    tests = [look.marker_test(name) for name in look.models]
+    tests = [lookup.marker_test(name) for name in lookup.models]
     q_values = [test.q_value for test in tests if test and test.q_value is not None]
     found = sum(q < DISCOVERY_RATE for q in q_values)
     verb = ("adds", "add")[found != 1] + " to the base model"
-    if look.base is None:
+    if lookup.base is None:
         verb = ("is", "are")[found != 1] + " associated with the outcome"
     answer = (
         f"{found:,} of {counted(len(q_values), 'marker')} tested {verb}, at a false discovery "
         f"rate of {numbers.threshold(DISCOVERY_RATE)}."
     )
-    said = any("flattered" in note for note in look.record.notes[: room.notes])
-    flattered = "" if len(q_values) < 2 or (said and room.brief) else _FLATTERED
-    rest = " ".join(filter(None, [_leader(look), flattered, standing(look)]))
+    said = any("flattered" in note for note in lookup.record.notes[: limits.notes])
+    flattered = "" if len(q_values) < 2 or (said and limits.brief) else _FLATTERED
+    rest = " ".join(filter(None, [_leader(lookup), flattered]))
     return [Paragraph(answer, "answer"), Paragraph(rest)]
 
 
-def _leader(look: Lookup) -> str:
-    for name in _usable(look)[:1]:
-        row = look.first(look.marker_measure, name, look.base)
+def _leader(lookup: Lookup) -> str:
+    for name in _usable(lookup)[:1]:
+        row = lookup.first(lookup.marker_measure, name, lookup.base)
         if row and row.estimate is not None:
-            label = ("change in " if look.base else "") + in_sentence(look.label(row.measure))
-            return f"{name} ranks first ({label} {stated(look, row, signed=bool(look.base))})."
+            label = ("change in " if lookup.base else "") + in_sentence(lookup.label(row.measure))
+            value = estimate_in_words(lookup, row, signed=bool(lookup.base))
+            return f"{name} ranks first ({label} {value})."
     return ""
 
 
-def summary(look: Lookup, room: Room) -> list[Block]:
+def summary(lookup: Lookup, limits: Limits) -> list[Block]:
     """The leaders."""
-    names, more = leading(_usable(look), room.rows, "markers")
-    tests = [look.marker_test(name) for name in names]
+    names, more = first_few(_usable(lookup), limits.rows, "markers")
+    tests = [lookup.marker_test(name) for name in names]
     columns = [_sizes(tests)]
-    if look.base:
-        columns += _values(look, names, ["auc"], look.base)
-        columns += _values(look, names, ["ev"], look.base, interval=False)
+    if lookup.base:
+        columns += _values(lookup, names, ["auc"], lookup.base)
+        columns += _values(lookup, names, ["ev"], lookup.base, interval=False)
     else:
-        columns += _values(look, names, _IMPORTANCE, None, interval=False)
+        columns += _values(lookup, names, _IMPORTANCE, None, interval=False)
     columns += [p_column(tests), _q_column(tests)]
-    wanted = (name + part for name in asked_for(look) for part in (*PARTS, ""))
-    asked = [name for name in look.present(wanted) if name not in _MAIN_TESTS]
+    wanted = (name + part for name in asked_for(lookup) for part in (*PARTS, ""))
+    asked = [name for name in lookup.present(wanted) if name not in _MAIN_TESTS]
     return [
-        *grids("Leading markers", [("Marker", [*names])], columns, [more]),
-        *_tables(look, room, "Measures asked for", asked, None),
-        *(_tables(look, room, "Changes asked for", asked, look.base) if look.base else []),
-        *_unusable(look, room),
+        *text_tables("Leading markers", [("Marker", [*names])], columns, [more]),
+        *_tables(lookup, limits, "Measures asked for", asked, None),
+        *(_tables(lookup, limits, "Changes asked for", asked, lookup.base) if lookup.base else []),
+        *_unusable(lookup, limits),
     ]
 
 
-def sections(look: Lookup, room: Room) -> list[Section]:
+def sections(lookup: Lookup, limits: Limits) -> list[Section]:
     """The body of the report."""
-    measures = [name for name in look.measures if name not in (*_RATIOS, *_MAIN_TESTS)]
-    gains = _tables(look, room, "Gain over the base", measures, look.base) if look.base else []
+    measures = [name for name in lookup.measures if name not in (*_RATIOS, *_MAIN_TESTS)]
+    gains = (
+        _tables(lookup, limits, "Gain over the base", measures, lookup.base) if lookup.base else []
+    )
     ranking: list[Block] = [
-        *pictures(look, "forest", "volcano", "necessity_sufficiency", "marker_risk"),
-        *_associations(look, room),
+        *pictures(lookup, "forest", "volcano", "necessity_sufficiency", "marker_risk"),
+        *_associations(lookup, limits),
         *gains,
-        *_tables(look, room, "Each marker's model", measures, None),
-        *_unusable(look, room),
-        *meanings(look, look.measures),
+        *_tables(lookup, limits, "Each marker's model", measures, None),
+        *_unusable(lookup, limits),
+        *meanings(lookup, lookup.measures),
     ]
-    return [Section("Markers", ranking), Section("Marker against marker", _contrasts(look, room))]
+    return [
+        Section("Markers", ranking),
+        Section("Marker against marker", _contrasts(lookup, limits)),
+    ]
 
 
 def _sizes(tests: Sequence[Estimate | None]) -> Column:
@@ -102,7 +108,7 @@ def _q_column(tests: Sequence[Estimate | None]) -> Column:
 
 
 def _values(
-    look: Lookup,
+    lookup: Lookup,
     names: Sequence[str],
     measures: Sequence[str],
     reference: str | None,
@@ -111,37 +117,39 @@ def _values(
 ) -> list[Column]:
     columns = []
     for measure in measures:
-        own = [[r for r in look.rows_of(name, reference) if r.measure == measure] for name in names]
+        own = [
+            [r for r in lookup.rows_of(name, reference) if r.measure == measure] for name in names
+        ]
         # Default cuts follow each marker's own rows, so they are matched by place and not by value.
-        for rows in spread(list(zip_longest(*own)), _MOST_CUTS):
-            columns.append(_column(look, rows, interval=interval))
+        for rows in evenly_spaced(list(zip_longest(*own)), _MOST_CUTS):
+            columns.append(_column(lookup, rows, interval=interval))
     return columns
 
 
-def _column(look: Lookup, rows: Sequence[Estimate | None], *, interval: bool) -> Column:
+def _column(lookup: Lookup, rows: Sequence[Estimate | None], *, interval: bool) -> Column:
     found = [row for row in rows if row]
     first = found[0]
-    heading = look.line_label(Line.of(first))
+    heading = lookup.line_label(Line.of(first))
     if len({numbers.threshold(row.at) for row in found}) > 1:
-        heading = f"{look.label(first.measure)} near {numbers.threshold(first.at)}"
-    if look.is_test(first.measure):
+        heading = f"{lookup.label(first.measure)} near {numbers.threshold(first.at)}"
+    if lookup.is_test(first.measure):
         return f"{heading}, p", p_column(rows)[1]
-    change = first.reference is not None and look.family(first.measure) != "reclassification"
+    change = first.reference is not None and lookup.family(first.measure) != "reclassification"
     heading = f"Change in {in_sentence(heading)}" if change else heading
-    return column(look, heading, rows, interval=interval, signed=change)
+    return column(lookup, heading, rows, interval=interval, signed=change)
 
 
 def _tables(
-    look: Lookup, room: Room, title: str, measures: Sequence[str], reference: str | None
-) -> list[Grid]:
-    names, more = leading(_usable(look), room.rows, "markers")
-    columns = _values(look, names, measures, reference, interval=not room.brief)
-    rows = [row for name in names for row in look.rows_of(name, reference)]
-    notes = [more, *footnotes(look, room, [row for row in rows if row.measure in measures])]
+    lookup: Lookup, limits: Limits, title: str, measures: Sequence[str], reference: str | None
+) -> list[TextTable]:
+    names, more = first_few(_usable(lookup), limits.rows, "markers")
+    columns = _values(lookup, names, measures, reference, interval=not limits.brief)
+    rows = [row for name in names for row in lookup.rows_of(name, reference)]
+    notes = [more, *footnotes(lookup, limits, [row for row in rows if row.measure in measures])]
     return [
         grid
         for start in range(0, len(columns), _ACROSS)
-        for grid in grids(
+        for grid in text_tables(
             title + (", continued" if start else ""),
             [("Marker", [*names])],
             columns[start : start + _ACROSS],
@@ -150,20 +158,20 @@ def _tables(
     ]
 
 
-def _associations(look: Lookup, room: Room) -> list[Grid]:
-    names, more = leading(_usable(look), room.rows, "markers")
+def _associations(lookup: Lookup, limits: Limits) -> list[TextTable]:
+    names, more = first_few(_usable(lookup), limits.rows, "markers")
     lines: list[tuple[str, Line]] = []
     for name in names:
-        terms = [Line.of(row) for row in look.rows_of(name) if row.measure in _RATIOS[:2]]
+        terms = [Line.of(row) for row in lookup.rows_of(name) if row.measure in _RATIOS[:2]]
         # The test is of all of a marker's terms, so with several it takes a line of its own.
-        lines += [(name, term) for term in [Line("")] * (len(terms) != 1) + terms[: room.lines]]
+        lines += [(name, term) for term in [Line("")] * (len(terms) != 1) + terms[: limits.lines]]
     firsts = [index == 0 or lines[index - 1][0] != name for index, (name, _) in enumerate(lines)]
     tests = [
-        look.marker_test(name) if first else None
+        lookup.marker_test(name) if first else None
         for (name, _), first in zip(lines, firsts, strict=True)
     ]
     ratios = {
-        ratio: [look.get(line._replace(measure=ratio), name) for name, line in lines]
+        ratio: [lookup.get(line._replace(measure=ratio), name) for name, line in lines]
         for ratio in _RATIOS
     }
     labels = [
@@ -173,30 +181,32 @@ def _associations(look: Lookup, room: Room) -> list[Grid]:
     values = [
         _sizes(tests),
         ("Events", [numbers.count(test.events if test else None) for test in tests]),
-        *(column(look, look.label(ratio), rows) for ratio, rows in ratios.items()),
+        *(column(lookup, lookup.label(ratio), rows) for ratio, rows in ratios.items()),
         p_column(tests),
         _q_column(tests),
     ]
     notes = [more, "q is the p-value adjusted for the false discovery rate."]
-    notes += footnotes(look, room, [*tests, *(row for rows in ratios.values() for row in rows)])
-    return grids("Association with the outcome", labels, values, notes)
+    notes += footnotes(lookup, limits, [*tests, *(row for rows in ratios.values() for row in rows)])
+    return text_tables("Association with the outcome", labels, values, notes)
 
 
-def _unusable(look: Lookup, room: Room) -> list[Paragraph]:
+def _unusable(lookup: Lookup, limits: Limits) -> list[Paragraph]:
     causes: dict[str, list[str]] = {}
-    for name in look.models:
-        test = look.marker_test(name)
+    for name in lookup.models:
+        test = lookup.marker_test(name)
         if test and test.p_value is None and test.note:
             causes.setdefault(test.note, []).append(name)
-    shown, more = leading([*causes.items()], room.notes // 2, "reasons for not testing a marker")
+    shown, more = first_few(
+        [*causes.items()], limits.notes // 2, "reasons for not testing a marker"
+    )
     texts = [f"Not tested: {listing(names, 6)}. {sentence(cause)}" for cause, names in shown]
     return [Paragraph(text, "note") for text in (*texts, more) if text]
 
 
-def _contrasts(look: Lookup, room: Room) -> list[Grid]:
-    entries, more = leading(look.entries("marker_comparisons"), room.rows, "comparisons")
+def _contrasts(lookup: Lookup, limits: Limits) -> list[TextTable]:
+    entries, more = first_few(lookup.entries("marker_comparisons"), limits.rows, "comparisons")
     labels = [
-        ("Measure", [look.label(entry["measure"]) for entry in entries]),
+        ("Measure", [lookup.label(entry["measure"]) for entry in entries]),
         ("Marker", words(entries, "model")),
         ("Against", words(entries, "reference")),
     ]
@@ -206,7 +216,7 @@ def _contrasts(look: Lookup, room: Room) -> list[Grid]:
     ]
     values = [
         ("Rows", [numbers.count(entry["n"]) for entry in entries]),
-        (f"Difference ({look.interval})", differences),
+        (f"Difference ({lookup.interval})", differences),
         ("p", [numbers.p_value(entry["p_value"]) for entry in entries]),
     ]
-    return grids("Paired comparisons of markers", labels, values, [more])
+    return text_tables("Paired comparisons of markers", labels, values, [more])

@@ -5,7 +5,8 @@ from typing import Any
 
 from riskgain.records import ModelInfo
 from riskgain.report import numbers
-from riskgain.report.blocks import Block, Paragraph, Section, terms
+from riskgain.report.blocks import Block, Paragraph, Section, definitions
+from riskgain.report.content.features import FEATURES
 from riskgain.report.lookup import Lookup
 from riskgain.report.text import clipped, counted, in_sentence, listing, sentence
 
@@ -14,39 +15,16 @@ _KINDS = {
     "score": "a supplied score",
     "logistic": "logistic regression",
     "cox": "Cox regression with Efron's method for ties",
+    "fine_gray": "Fine–Gray regression",
     "cause_specific": "cause-specific Cox regression",
     "ordinal": "proportional-odds regression",
     "multinomial": "multinomial logistic regression",
     "estimator": "a fitted classifier",
 }
-_VALIDATION = {
-    "held-out": "The predictions were stated to come from models that had not seen these patients.",
-    "assumed held-out": (
-        "Any model behind the predictions was assumed not to have seen these patients."
-    ),
-    "fitted-here": (
-        "The predictions came from models fitted to these patients, so all values are apparent "
-        "and differences were not tested."
-    ),
-    "corrected": (
-        "Estimates were corrected for optimism by Harrell's bootstrap, with every model fitted "
-        "again in each resample."
-    ),
-    "apparent": "Models were fitted and evaluated on the same patients, without correction.",
-    "external": "Models were fitted on one data set and evaluated on another.",
-    "cross-validated": (
-        "All models shared the same cross-validation folds. Intervals leave out the variation "
-        "from training."
-    ),
-}
 _DESIGN = {
     "weights": "Rows were weighted by {}.",
     "cluster": "Standard errors allow for clustering by {}.",
-    "by": "The analysis was repeated in each subgroup of {}.",
 }
-_OPTIMISM = (
-    "Harrell FE, Lee KL, Mark DB (1996). Multivariable prognostic models. Stat Med 15:361–387."
-)
 _DISCOVERY = (
     "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate. "
     "J R Stat Soc B 57:289–300."
@@ -57,13 +35,18 @@ _HOLM = (
 _LONGEST_SETTING = 2000
 
 
-def closing(look: Lookup) -> list[Section]:
+def closing(lookup: Lookup) -> list[Section]:
     """The last sections of every report."""
-    settings = {name: _setting(value) for name, value in look.settings.items() if value is not None}
-    reproduce = [*terms("Settings", settings), *terms("Versions", look.record.versions)]
-    references: list[Block] = [Paragraph(source, "aside") for source in _sources(look)]
+    settings = {
+        name: _setting(value) for name, value in lookup.settings.items() if value is not None
+    }
+    reproduce = [
+        *definitions("Settings", settings),
+        *definitions("Versions", lookup.record.versions),
+    ]
+    references: list[Block] = [Paragraph(source, "aside") for source in _sources(lookup)]
     return [
-        Section("Methods", [Paragraph(_methods(look))]),
+        Section("Methods", [Paragraph(_methods(lookup))]),
         Section("References", references),
         Section("Settings and versions", reproduce),
     ]
@@ -81,29 +64,30 @@ def _setting(value: Any) -> str:
     return clipped(shown, _LONGEST_SETTING)
 
 
-def _methods(look: Lookup) -> str:
-    sample = look.record.sample
-    version = look.record.versions.get("riskgain", "")
+def _methods(lookup: Lookup) -> str:
+    sample = lookup.record.sample
+    version = lookup.record.versions.get("riskgain", "")
     sentences = [
-        _design(look),
-        _VALIDATION.get(look.settings.get("validation", ""), ""),
-        _outcome(look),
+        _design(lookup),
+        *(lookup.record.validation.methods if lookup.record.validation else []),
+        _outcome(lookup),
         sentence(sample.censoring or "") if sample else "",
-        *_options(look),
-        _cuts(look),
-        _recalibration(look),
-        _verdicts(look),
-        *_uncertainty(look),
+        *_options(lookup),
+        *(text for feature in FEATURES for text in feature.methods(lookup)),
+        _cuts(lookup),
+        _recalibration(lookup),
+        _verdicts(lookup),
+        *_uncertainty(lookup),
         sentence(f"The analysis used riskgain {version}".strip()),
     ]
     return " ".join(filter(None, sentences))
 
 
-def _design(look: Lookup) -> str:
-    study, models = look.record.study, look.record.models
+def _design(lookup: Lookup) -> str:
+    study, models = lookup.record.study, lookup.record.models
     if study == "power":
-        sides = look.settings.get("alternative") or "two-sided"
-        per_sd = numbers.plain(look.settings.get("per_sd"))
+        sides = lookup.settings.get("alternative") or "two-sided"
+        per_sd = numbers.plain(lookup.settings.get("per_sd"))
         return (
             "Studies were simulated from a logistic model of a base predictor and a marker"
             + (per_sd and f", with odds ratios given per {per_sd} SD")
@@ -112,7 +96,7 @@ def _design(look: Lookup) -> str:
         )
     if study == "markers":
         kinds = listing(dict.fromkeys(_KINDS[model.kind] for model in models)) or "regression"
-        base = look.settings.get("base")
+        base = lookup.settings.get("base")
         how = f"added to the base model ({_setting(base)})" if base else "taken alone"
         return (
             f"Each marker was {how} in {kinds}, on its own complete rows. False discoveries were "
@@ -131,79 +115,82 @@ def _model(model: ModelInfo) -> str:
     return f"{model.name} ({_KINDS[model.kind]}{source})"
 
 
-def _outcome(look: Lookup) -> str:
-    sample = look.record.sample
+def _outcome(lookup: Lookup) -> str:
+    sample = lookup.record.sample
     if sample is None or sample.horizon is None:
         return ""
     text = f"The outcome was {sample.name} by time {numbers.plain(sample.horizon)}"
     return text + (", with competing events counted as non-events." if sample.competing else ".")
 
 
-def _options(look: Lookup) -> list[str]:
+def _options(lookup: Lookup) -> list[str]:
     said = [
-        text.format(_setting(look.settings[name]))
+        text.format(_setting(lookup.settings[name]))
         for name, text in _DESIGN.items()
-        if look.settings.get(name)
+        if lookup.settings.get(name)
     ]
-    prevalence = look.settings.get("prevalence")
-    if prevalence and look.record.study != "power":
+    prevalence = lookup.settings.get("prevalence")
+    if prevalence and lookup.record.study != "power":
         said.append(f"The population's prevalence was taken to be {_setting(prevalence)}.")
     return said
 
 
-def _cuts(look: Lookup) -> str:
-    cuts = listing(map(numbers.threshold, look.cuts))
-    return cuts and f"Risk was cut at {cuts}. {look.cuts_caveat}".strip()
+def _cuts(lookup: Lookup) -> str:
+    cuts = listing(map(numbers.threshold, lookup.cuts))
+    return cuts and f"Risk was cut at {cuts}. {lookup.cuts_caveat}".strip()
 
 
-def _recalibration(look: Lookup) -> str:
-    if not any(look.family(name) == "predictiveness" for name in look.measures):
+def _recalibration(lookup: Lookup) -> str:
+    if not any(lookup.family(name) == "predictiveness" for name in lookup.measures):
         return ""
-    given = look.settings.get("recalibrate") is False
+    given = lookup.settings.get("recalibrate") is False
     return f"Predictiveness used the risks {'as given' if given else 'after recalibration'}."
 
 
-def _uses_holm(look: Lookup) -> bool:
+def _uses_holm(lookup: Lookup) -> bool:
     return any(
-        pair.basis and not any(map(look.is_test, pair.basis)) for pair in look.record.comparisons
+        pair.basis and not any(map(lookup.is_test, pair.basis))
+        for pair in lookup.record.comparisons
     )
 
 
-def _verdicts(look: Lookup) -> str:
-    basis = dict.fromkeys(name for pair in look.record.comparisons for name in pair.basis)
-    tests = listing(in_sentence(look.label(name)) for name in basis if look.is_test(name))
-    others = listing(in_sentence(look.label(name)) for name in basis if not look.is_test(name))
+def _verdicts(lookup: Lookup) -> str:
+    basis = dict.fromkeys(name for pair in lookup.record.comparisons for name in pair.basis)
+    tests = listing(in_sentence(lookup.label(name)) for name in basis if lookup.is_test(name))
+    others = listing(in_sentence(lookup.label(name)) for name in basis if not lookup.is_test(name))
     said = [f"Nested models were compared by the {tests}."] if tests else []
-    if _uses_holm(look):
+    if _uses_holm(lookup):
         said.append(f"Conclusions rest on the differences in {others}, with Holm's adjustment.")
     return " ".join(said)
 
 
-def _uncertainty(look: Lookup) -> list[str]:
+def _uncertainty(lookup: Lookup) -> list[str]:
     labels: dict[str, dict[str, None]] = {}
-    for measure in look.measures:
-        for row in look.rows(measure):
+    for measure in lookup.measures:
+        for row in lookup.rows(measure):
             inferred = row.lower is not None or row.p_value is not None
-            if row.method and inferred and not look.is_part(measure):
-                labels.setdefault(row.method, {})[in_sentence(look.label(measure))] = None
+            if row.method and inferred and not lookup.is_part(measure):
+                labels.setdefault(row.method, {})[in_sentence(lookup.label(measure))] = None
     uses = [f"{method} ({listing(names, 5)})" for method, names in list(labels.items())[:12]]
     said = (
-        [f"The methods for the {look.interval}s and p-values were: {'; '.join(uses)}."]
+        [f"The methods for the {lookup.interval}s and p-values were: {'; '.join(uses)}."]
         if uses
         else []
     )
-    if resamples := look.settings.get("bootstrap"):
-        seed = look.settings.get("seed")
+    if resamples := lookup.settings.get("bootstrap"):
+        seed = lookup.settings.get("seed")
         seeded = "" if seed is None else f" (seed {seed})"
         said.append(f"The bootstrap drew {counted(resamples, 'resample')}{seeded}.")
     return said
 
 
-def _sources(look: Lookup) -> list[str]:
-    sources = {source for info in look.record.measures.values() for source in info.sources}
+def _sources(lookup: Lookup) -> list[str]:
+    sources = {source for info in lookup.record.measures.values() for source in info.sources}
+    sources.update(source for feature in FEATURES for source in feature.sources(lookup))
+    if lookup.record.validation:
+        sources.update(lookup.record.validation.sources)
     used = {
-        _OPTIMISM: look.settings.get("validation") == "corrected",
-        _DISCOVERY: look.record.study == "markers",
-        _HOLM: _uses_holm(look),
+        _DISCOVERY: lookup.record.study == "markers",
+        _HOLM: _uses_holm(lookup),
     }
     return sorted(sources | {source for source, applies in used.items() if applies})

@@ -3,22 +3,23 @@
 from typing import Protocol
 
 from riskgain.records import Record
-from riskgain.report.blocks import Block, Grid, Paragraph, Section
+from riskgain.report.blocks import Block, Paragraph, Section, TextTable
 from riskgain.report.content import cohort, common, compare, markers, methods, power, prognosis
-from riskgain.report.content.room import PAGE, SCREEN, Room
+from riskgain.report.content.features import FEATURES
+from riskgain.report.content.limits import PAGE, SCREEN, Limits
 from riskgain.report.lookup import Lookup
 
 
 class Study(Protocol):
     """A module that words one kind of study."""
 
-    def opening(self, look: Lookup, room: Room) -> list[Paragraph]:
+    def opening(self, lookup: Lookup, limits: Limits) -> list[Paragraph]:
         """The answer in sentences."""
 
-    def summary(self, look: Lookup, room: Room) -> list[Block]:
+    def summary(self, lookup: Lookup, limits: Limits) -> list[Block]:
         """The tables that fit a screen."""
 
-    def sections(self, look: Lookup, room: Room) -> list[Section]:
+    def sections(self, lookup: Lookup, limits: Limits) -> list[Section]:
         """The body of the report."""
 
 
@@ -39,25 +40,38 @@ def title(record: Record) -> str:
     return Paragraph(name).text
 
 
+def _answer(lookup: Lookup, limits: Limits) -> list[Paragraph]:
+    """What the study found, what each feature adds, and how far it will hold."""
+    paragraphs = _STUDIES[lookup.record.study][1].opening(lookup, limits)
+    for feature in FEATURES:
+        paragraphs += feature.answer(lookup, limits)
+    validation = lookup.record.validation
+    if validation and validation.standing:
+        paragraphs.append(Paragraph(validation.standing))
+    return paragraphs
+
+
 def summary(record: Record) -> list[Block]:
     """What fits one screen."""
-    look, study = Lookup(record), _STUDIES[record.study][1]
+    lookup, study = Lookup(record), _STUDIES[record.study][1]
     return [
-        *study.opening(look, SCREEN),
+        *_answer(lookup, SCREEN),
         *cohort.describe(record.sample, SCREEN),
-        *study.summary(look, SCREEN),
-        *common.notes(look, SCREEN),
+        *study.summary(lookup, SCREEN),
+        *(block for feature in FEATURES for block in feature.summary(lookup, SCREEN)),
+        *common.notes(lookup, SCREEN),
     ]
 
 
 def report(record: Record) -> list[Section]:
     """The whole report."""
-    look, study = Lookup(record), _STUDIES[record.study][1]
+    lookup, study = Lookup(record), _STUDIES[record.study][1]
     sections = [
-        Section("The answer", [*study.opening(look, PAGE), *common.notes(look, PAGE)]),
+        Section("The answer", [*_answer(lookup, PAGE), *common.notes(lookup, PAGE)]),
         Section("Who was analysed", cohort.describe(record.sample, PAGE)),
-        *study.sections(look, PAGE),
-        *methods.closing(look),
+        *study.sections(lookup, PAGE),
+        *(section for feature in FEATURES for section in feature.sections(lookup, PAGE)),
+        *methods.closing(lookup),
     ]
     return [section for section in sections if section.blocks]
 
@@ -65,7 +79,7 @@ def report(record: Record) -> list[Section]:
 def manuscript(record: Record) -> list[Section]:
     """The report's tables, between its answer and its methods. Figures are saved apart."""
     kept = [
-        Section(section.title, [b for b in section.blocks if isinstance(b, Paragraph | Grid)])
+        Section(section.title, [b for b in section.blocks if isinstance(b, Paragraph | TextTable)])
         for section in report(record)
     ]
     return [section for section in kept if section.blocks]

@@ -7,18 +7,18 @@ from riskgain.report.lookup import Lookup
 _MOST_MODELS = 4
 
 
-def pictures(look: Lookup, *names: str) -> list[Picture]:
+def pictures(lookup: Lookup, *names: str) -> list[Picture]:
     """Those of the figures that the record can draw."""
     return [
         Picture(name, FIGURES[name].caption, options)
         for name in names
-        if FIGURES[name].drawable(look)
-        for options in _versions(look, name)
+        if FIGURES[name].drawable(lookup)
+        for options in _versions(lookup, name)
     ]
 
 
-def _versions(look: Lookup, name: str) -> list[dict[str, str]]:
+def _versions(lookup: Lookup, name: str) -> list[dict[str, str]]:
     """Models that can share no axes get a figure each."""
-    apart = name in ("roc_surface", "marker_risk") or (name == "distribution" and look.scores)
-    drawn = {curve.model for curve in look.curves(name)} if apart else set()
-    return [{"model": model} for model in look.models if model in drawn][:_MOST_MODELS] or [{}]
+    apart = name in ("roc_surface", "marker_risk") or (name == "distribution" and lookup.scores)
+    drawn = {curve.model for curve in lookup.curves(name)} if apart else set()
+    return [{"model": model} for model in lookup.models if model in drawn][:_MOST_MODELS] or [{}]

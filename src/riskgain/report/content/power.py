@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from riskgain.report import numbers
-from riskgain.report.blocks import Block, Grid, Paragraph, Section, grids
+from riskgain.report.blocks import Block, Paragraph, Section, TextTable, text_tables
 from riskgain.report.content.common import meanings
 from riskgain.report.content.estimates import Column
+from riskgain.report.content.limits import Limits, first_few
 from riskgain.report.content.pictures import pictures
-from riskgain.report.content.room import Room, leading
 from riskgain.report.lookup import Lookup
 from riskgain.report.scenarios import SETTINGS, Entry, Scenarios
 from riskgain.report.text import counted, in_sentence, sentence
@@ -18,14 +18,14 @@ _MOST_SCENARIOS = 40
 _MOST_DETAILED = 12
 
 
-def opening(look: Lookup, room: Room) -> list[Paragraph]:
+def opening(lookup: Lookup, limits: Limits) -> list[Paragraph]:
     """The sample size found, or else the power of the first test."""
-    plan = Scenarios(look)
-    sizes = look.entries("sample_size")
-    answer = _size_found(look, sizes[0]) if len(sizes) == 1 else _power_found(look, plan)
+    plan = Scenarios(lookup)
+    sizes = lookup.entries("sample_size")
+    answer = _size_found(lookup, sizes[0]) if len(sizes) == 1 else _power_found(lookup, plan)
     if len(sizes) > 1:
-        answer = _sizes_found(look, sizes)
-    simulations = look.settings.get("simulations")
+        answer = _sizes_found(lookup, sizes)
+    simulations = lookup.settings.get("simulations")
     runs = f" Each scenario was simulated {counted(simulations, 'time')}." if simulations else ""
     fixed = plan.describe(plan.entries[0], plan.fixed) if plan.entries else ""
     rest = (f"Settings: {fixed}." if fixed else "") + runs
@@ -38,8 +38,8 @@ def _goal(entry: Entry) -> str:
     return f"interval width {numbers.plain(entry['target'])}"
 
 
-def _size_found(look: Lookup, entry: Entry) -> str:
-    goal = f"{_goal(entry)} ({in_sentence(look.label(entry['measure']))})"
+def _size_found(lookup: Lookup, entry: Entry) -> str:
+    goal = f"{_goal(entry)} ({in_sentence(lookup.label(entry['measure']))})"
     if entry["n"] is None:
         return (
             f"No sample size was found that gives {goal}. {sentence(entry['note'] or '')}".strip()
@@ -48,11 +48,11 @@ def _size_found(look: Lookup, entry: Entry) -> str:
     return f"{numbers.count(entry['n'])} patients{events} are needed for {goal}."
 
 
-def _sizes_found(look: Lookup, sizes: Sequence[Entry]) -> str:
+def _sizes_found(lookup: Lookup, sizes: Sequence[Entry]) -> str:
     found = [entry["n"] for entry in sizes if entry["n"] is not None]
     if not found:
-        return _size_found(look, sizes[0])
-    goal = f"{_goal(sizes[0])} ({in_sentence(look.label(sizes[0]['measure']))})"
+        return _size_found(lookup, sizes[0])
+    goal = f"{_goal(sizes[0])} ({in_sentence(lookup.label(sizes[0]['measure']))})"
     missed = len(sizes) - len(found)
     return (
         f"{numbers.count(min(found))} to {numbers.count(max(found))} patients are needed for "
@@ -60,7 +60,7 @@ def _sizes_found(look: Lookup, sizes: Sequence[Entry]) -> str:
     ) + f" No size was found for {counted(missed, 'scenario')}." * bool(missed)
 
 
-def _power_found(look: Lookup, plan: Scenarios) -> str:
+def _power_found(lookup: Lookup, plan: Scenarios) -> str:
     if not plan.tests:
         return "No test could be applied to the simulated studies."
     test = plan.tests[0]
@@ -70,41 +70,43 @@ def _power_found(look: Lookup, plan: Scenarios) -> str:
     extremes = " to ".join(
         dict.fromkeys(numbers.percent(rate) for rate in (min(rates), max(rates)))
     )
-    subject = f"The {in_sentence(look.label(test))}"
+    subject = f"The {in_sentence(lookup.label(test))}"
     if not real:
         return f"{subject} finds a useless marker significant in {extremes} of studies."
     where = f", over {len(real):,} scenarios with a real effect" if len(real) > 1 else ""
     return f"{subject} has {extremes} power to detect the marker{where}."
 
 
-def summary(look: Lookup, room: Room) -> list[Block]:
+def summary(lookup: Lookup, limits: Limits) -> list[Block]:
     """The sample sizes, and the power of each test in the first scenarios."""
-    return [*_sizes(look, room), *_rates(look, room)]
+    return [*_sizes(lookup, limits), *_rates(lookup, limits)]
 
 
-def sections(look: Lookup, room: Room) -> list[Section]:
+def sections(lookup: Lookup, limits: Limits) -> list[Section]:
     """The body of the report."""
-    plan = Scenarios(look)
-    scenarios, more = leading(plan.scenarios, _MOST_DETAILED, "scenarios")
-    details: list[Block] = [grid for entries in scenarios for grid in _detail(look, plan, entries)]
+    plan = Scenarios(lookup)
+    scenarios, more = first_few(plan.scenarios, _MOST_DETAILED, "scenarios")
+    details: list[Block] = [
+        grid for entries in scenarios for grid in _detail(lookup, plan, entries)
+    ]
     details += [Paragraph(more, "note")] if more else []
     rates: list[Block] = [
-        *_rates(look, room),
-        *pictures(look, "power", "null_rejection"),
+        *_rates(lookup, limits),
+        *pictures(lookup, "power", "null_rejection"),
     ]
     return [
-        Section("Sample size", _sizes(look, room)),
-        Section("Power", [*rates, *meanings(look, look.record.measures)]),
+        Section("Sample size", _sizes(lookup, limits)),
+        Section("Power", [*rates, *meanings(lookup, lookup.record.measures)]),
         Section("What the studies would estimate", details),
     ]
 
 
-def _sizes(look: Lookup, room: Room) -> list[Grid]:
-    every = look.entries("sample_size")
-    entries, more = leading(every, room.rows, "sample sizes")
+def _sizes(lookup: Lookup, limits: Limits) -> list[TextTable]:
+    every = lookup.entries("sample_size")
+    entries, more = first_few(every, limits.rows, "sample sizes")
     varying = [name for name in SETTINGS if name != "n" and len({e[name] for e in every}) > 1]
     labels = [
-        ("Measure", [look.label(entry["measure"]) for entry in entries]),
+        ("Measure", [lookup.label(entry["measure"]) for entry in entries]),
         ("Goal", [_goal(entry) for entry in entries]),
     ]
     values = [
@@ -114,14 +116,16 @@ def _sizes(look: Lookup, room: Room) -> list[Grid]:
         ("Achieved", [numbers.fixed(entry["achieved"]) for entry in entries]),
         ("Monte Carlo SE", [numbers.plain(entry["mc_se"], 2) for entry in entries]),
     ]
-    return grids("Sample size", labels, values, [more, *(entry["note"] or "" for entry in entries)])
+    return text_tables(
+        "Sample size", labels, values, [more, *(entry["note"] or "" for entry in entries)]
+    )
 
 
-def _rates(look: Lookup, room: Room) -> list[Grid]:
-    plan = Scenarios(look)
-    limit = _ACROSS if room.brief else _MOST_SCENARIOS
-    scenarios, more_scenarios = leading(plan.scenarios, limit, "scenarios")
-    tests, more_tests = leading(plan.tests, room.rows, "tests")
+def _rates(lookup: Lookup, limits: Limits) -> list[TextTable]:
+    plan = Scenarios(lookup)
+    limit = _ACROSS if limits.brief else _MOST_SCENARIOS
+    scenarios, more_scenarios = first_few(plan.scenarios, limit, "scenarios")
+    tests, more_tests = first_few(plan.tests, limits.rows, "tests")
     errors = [entry["mc_se"] for entry in plan.entries if entry["mc_se"] is not None]
     notes = [
         f"Monte Carlo standard errors are at most {numbers.percent(max(errors, default=0))}.",
@@ -130,12 +134,12 @@ def _rates(look: Lookup, room: Room) -> list[Grid]:
     ]
     # The settings that vary head each column: the first as its name, and the rest as rows.
     corner, *labels = [SETTINGS[name] for name in plan.varying] or ["Test"]
-    labels += map(look.label, tests)
+    labels += map(lookup.label, tests)
     columns = [_rate_column(plan, tests, entries) for entries in scenarios]
     return [
         grid
         for start in range(0, len(columns), _ACROSS)
-        for grid in grids(
+        for grid in text_tables(
             "Share of studies in which each test rejects" + (", continued" if start else ""),
             [(corner, labels)],
             columns[start : start + _ACROSS],
@@ -150,7 +154,7 @@ def _rate_column(plan: Scenarios, tests: Sequence[str], entries: Sequence[Entry]
     return name, settings + [numbers.percent(rates.get(test)) or "n/a" for test in tests]
 
 
-def _detail(look: Lookup, plan: Scenarios, entries: Sequence[Entry]) -> list[Grid]:
+def _detail(lookup: Lookup, plan: Scenarios, entries: Sequence[Entry]) -> list[TextTable]:
     def cells(name: str, decimals: int = 4) -> list[str]:
         return [numbers.fixed(entry[name], decimals) for entry in entries]
 
@@ -162,6 +166,6 @@ def _detail(look: Lookup, plan: Scenarios, entries: Sequence[Entry]) -> list[Gri
         ("Undefined", [numbers.percent(entry["undefined"] or None) for entry in entries]),
         ("Rejects", [numbers.percent(entry["power"]) for entry in entries]),
     ]
-    labels = [("Measure", [look.label(entry["measure"]) for entry in entries])]
+    labels = [("Measure", [lookup.label(entry["measure"]) for entry in entries])]
     scenario = plan.describe(entries[0], plan.varying)
-    return grids("Estimates" + (scenario and f": {scenario}"), labels, values)
+    return text_tables("Estimates" + (scenario and f": {scenario}"), labels, values)

@@ -2,8 +2,8 @@
 
 from riskgain.records import Curve
 from riskgain.report import numbers
-from riskgain.report.blocks import Block, Grid, Paragraph, Slider, grids
-from riskgain.report.content.room import Room, spread
+from riskgain.report.blocks import Block, Paragraph, Slider, TextTable, text_tables
+from riskgain.report.content.limits import Limits, evenly_spaced
 from riskgain.report.lookup import Lookup
 
 _MOST_STOPS = 120
@@ -15,14 +15,14 @@ _MOVES = {
 }
 
 
-def sliders(look: Lookup, room: Room) -> list[Block]:
+def sliders(lookup: Lookup, limits: Limits) -> list[Block]:
     """A slider for each pair that there is room for, or for one model alone."""
-    own = {curve.model: curve for curve in look.curves("decision")}
+    own = {curve.model: curve for curve in lookup.curves("decision")}
     found = [
-        _slider(look, [own[gain.reference], own[gain.model]], gain)
-        for gain in look.curves("decision_gain")[: room.pairs]
+        _slider(lookup, [own[gain.reference], own[gain.model]], gain)
+        for gain in lookup.curves("decision_gain")[: limits.pairs]
         if gain.reference in own and gain.model in own
-    ] or [_slider(look, [curve], None) for curve in list(own.values())[:1]]
+    ] or [_slider(lookup, [curve], None) for curve in list(own.values())[:1]]
     usable = [slider for slider in found if slider.grids]
     lead = Paragraph(
         "A patient is flagged when the predicted risk is at or above the threshold, the "
@@ -32,11 +32,13 @@ def sliders(look: Lookup, room: Room) -> list[Block]:
     return [lead, *usable] if usable else []
 
 
-def _slider(look: Lookup, curves: list[Curve], gain: Curve | None) -> Slider:
-    stops = spread([cut for cut in curves[-1].series["threshold"] if cut is not None], _MOST_STOPS)
-    tables = {cut: grid for cut in stops for grid in _table(look, curves, gain, cut)}
+def _slider(lookup: Lookup, curves: list[Curve], gain: Curve | None) -> Slider:
+    stops = evenly_spaced(
+        [cut for cut in curves[-1].series["threshold"] if cut is not None], _MOST_STOPS
+    )
+    tables = {cut: grid for cut in stops for grid in _table(lookup, curves, gain, cut)}
     cuts = list(tables)
-    wanted = look.main_line("net_benefit").at or 0.1
+    wanted = lookup.main_line("net_benefit").at or 0.1
     start = min(range(len(cuts)), key=lambda stop: abs(cuts[stop] - wanted), default=0)
     return Slider([numbers.threshold(cut) for cut in cuts], list(tables.values()), start)
 
@@ -46,12 +48,12 @@ def _at(curve: Curve, series: str, cut: float) -> float | None:
     return values[thresholds.index(cut)] if values and cut in thresholds else None
 
 
-def _table(look: Lookup, curves: list[Curve], gain: Curve | None, cut: float) -> list[Grid]:
+def _table(lookup: Lookup, curves: list[Curve], gain: Curve | None, cut: float) -> list[TextTable]:
     labels = ["Sensitivity", "Specificity", "Net benefit per 1,000"]
     columns = [(curve.model or "", _own(curve, cut)) for curve in curves]
     notes = []
     if gain is not None:
-        labels += [f"Extra events found per 1,000 ({look.interval})"]
+        labels += [f"Extra events found per 1,000 ({lookup.interval})"]
         labels += [f"{label}, per 1,000" for label in _MOVES.values()]
         columns[0][1].extend([""] * (len(labels) - 3))
         columns[1][1].extend(_changes(gain, cut))
@@ -60,7 +62,7 @@ def _table(look: Lookup, curves: list[Curve], gain: Curve | None, cut: float) ->
             f"{gain.reference}; the four counts of who changes side are apparent."
         )
     names = " against ".join(curve.model or "" for curve in reversed(curves))
-    return grids(f"At this threshold: {names}", [("Measure", labels)], columns, notes)
+    return text_tables(f"At this threshold: {names}", [("Measure", labels)], columns, notes)
 
 
 def _own(curve: Curve, cut: float) -> list[str]:
@@ -76,6 +78,6 @@ def _changes(gain: Curve, cut: float) -> list[str]:
         numbers.per_thousand(_at(gain, series, cut))
         for series in ("difference", "lower", "upper", *_MOVES)
     )
-    limits = numbers.span(lower, upper, 1)
-    extra = numbers.fixed(value, 1, signed=True) + (limits and f" ({limits})")
+    bounds = numbers.span(lower, upper, 1)
+    extra = numbers.fixed(value, 1, signed=True) + (bounds and f" ({bounds})")
     return [extra or "n/a", *(numbers.fixed(move, 1) or "n/a" for move in moves)]

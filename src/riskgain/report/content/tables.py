@@ -1,14 +1,13 @@
-"""A comparison's other tables: reclassification, coefficients, and cuts between groups."""
+"""A comparison's other tables: reclassification, and cuts between groups."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from riskgain.records import Table
 from riskgain.report import numbers
-from riskgain.report.blocks import Grid, grids
-from riskgain.report.content.room import Room, leading
+from riskgain.report.blocks import TextTable, text_tables
+from riskgain.report.content.limits import Limits, first_few
 from riskgain.report.lookup import Lookup
-from riskgain.report.text import sentence
 
 Entries = Sequence[dict[str, Any]]
 
@@ -22,16 +21,16 @@ def words(entries: Entries, name: str) -> list[str]:
     return ["" if entry[name] is None else str(entry[name]) for entry in entries]
 
 
-def reclassification_tables(look: Lookup, room: Room) -> list[Grid]:
+def reclassification_tables(lookup: Lookup, limits: Limits) -> list[TextTable]:
     """The events and the non-events, crossed by category as papers print them."""
     return [
         grid
-        for table in look.tables("reclassification")[: room.pairs]
-        for grid in _cross(look, table)
+        for table in lookup.tables("reclassification")[: limits.pairs]
+        for grid in _cross(lookup, table)
     ]
 
 
-def _cross(look: Lookup, table: Table) -> list[Grid]:
+def _cross(lookup: Lookup, table: Table) -> list[TextTable]:
     cells = {(cell["reference_category"], cell["model_category"]): cell for cell in table.dicts()}
     categories = list(dict.fromkeys(old for old, _ in cells))
     if len(categories) > _MOST_CATEGORIES:
@@ -50,42 +49,24 @@ def _cross(look: Lookup, table: Table) -> list[Grid]:
     notes = [
         f"Rows are categories of {table.reference}, and columns those of {table.model}.",
         "Counts are weighted for censoring or sampling." if weighted else "",
-        "The counts are apparent." if look.settings.get("validation") == "corrected" else "",
-        look.cuts_caveat,
+        "The counts are apparent." if lookup.is_corrected else "",
+        lookup.cuts_caveat,
     ]
     title = f"Risk categories: {table.model} against {table.reference}"
-    return grids(title, labels, values, notes)
-
-
-def coefficients_table(look: Lookup, room: Room) -> list[Grid]:
-    """Odds or hazard ratios."""
-    entries, more = leading(look.entries("coefficients"), room.rows, "terms")
-    kinds = " or ".join(dict.fromkeys(filter(None, words(entries, "ratio_kind")))) or "ratio"
-    labels = [(name.capitalize(), words(entries, name)) for name in ("model", "outcome", "term")]
-    ratios = [
-        numbers.with_interval(entry["ratio"], entry["lower"], entry["upper"], 2)
-        for entry in entries
-    ]
-    values = [
-        ("Coefficient", [numbers.plain(entry["coefficient"], 3) or "n/a" for entry in entries]),
-        (f"{kinds.capitalize()} ({look.interval})", ratios),
-        ("p", [numbers.p_value(entry["p_value"]) for entry in entries]),
-    ]
-    notes = [f"{entry['term']}: {sentence(entry['note'])}" for entry in entries if entry["note"]]
-    return grids("Coefficients", labels, values, [more, *notes[: room.lines]])
+    return text_tables(title, labels, values, notes)
 
 
 def _criteria(entries: Entries) -> list[str]:
     return [_CRITERIA.get(name, name) for name in words(entries, "criterion")]
 
 
-def group_cuts_table(look: Lookup, room: Room) -> list[Grid]:
+def group_cuts_table(lookup: Lookup, limits: Limits) -> list[TextTable]:
     """The scores assigned to each outcome group."""
-    every = look.entries("group_cuts")
-    if room.brief:
-        supplied = {model.name for model in look.record.models if model.kind == "score"}
+    every = lookup.entries("group_cuts")
+    if limits.brief:
+        supplied = {model.name for model in lookup.record.models if model.kind == "score"}
         every = [e for e in every if e["criterion"] != "efficiency" and e["model"] in supplied]
-    entries, more = leading(every, room.rows, "ranges")
+    entries, more = first_few(every, limits.rows, "ranges")
     labels = [
         ("Score", words(entries, "model")),
         ("Criterion", _criteria(entries)),
@@ -95,7 +76,7 @@ def group_cuts_table(look: Lookup, room: Room) -> list[Grid]:
         ("Scores assigned", [_score_range(entry) for entry in entries]),
         ("Classified correctly", [numbers.percent(entry["fcc"]) for entry in entries]),
     ]
-    return grids("Cut points between groups", labels, values, [more])
+    return text_tables("Cut points between groups", labels, values, [more])
 
 
 def _score_range(entry: dict[str, Any]) -> str:
@@ -105,9 +86,9 @@ def _score_range(entry: dict[str, Any]) -> str:
     return (low and f"≥{low}") or (high and f"<{high}") or ("all" if entry["fcc"] else "none")
 
 
-def assignment_table(look: Lookup, room: Room) -> list[Grid]:
+def assignment_table(lookup: Lookup, limits: Limits) -> list[TextTable]:
     """The true groups against those that the cut points assign."""
-    entries = look.entries("group_assignment")
+    entries = lookup.entries("group_assignment")
     cells = {
         (entry["model"], entry["criterion"], entry["true"], entry["assigned"]): (
             f"{numbers.count(entry['n'])} ({numbers.percent(entry['share'], 0)})"
@@ -116,7 +97,7 @@ def assignment_table(look: Lookup, room: Room) -> list[Grid]:
     }
     groups = list(dict.fromkeys(entry["true"] for entry in entries))
     firsts = [entry for entry in entries if entry["assigned"] == groups[0]]
-    lines, more = leading(firsts, room.rows, "lines")
+    lines, more = first_few(firsts, limits.rows, "lines")
     labels = [
         ("Score", words(lines, "model")),
         ("Criterion", _criteria(lines)),
@@ -133,4 +114,4 @@ def assignment_table(look: Lookup, room: Room) -> list[Grid]:
         for group in groups
     ]
     notes = ["Percentages are of the true group.", more]
-    return grids("True against assigned group", labels, values, notes)
+    return text_tables("True against assigned group", labels, values, notes)

@@ -18,22 +18,22 @@ _MOST_OUTLINES = 3
 _FOOT = 0.25
 
 
-def distribution(look: Lookup, ax: Axes | None, model: Names) -> Axes:
+def distribution(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
     """A row of histograms for each outcome group."""
-    names = [name for name in look.models if look.curves("distribution", name)]
+    names = [name for name in lookup.models if lookup.curves("distribution", name)]
     if model is None:
         # Scores share no scale, and many outlines hide one another.
-        shared = len(names) <= _MOST_OUTLINES and not look.scores.intersection(names)
-        model = names if shared else style.one_model(look, None, names)
-    curves, _ = style.model_curves(look, "distribution", model)
+        shared = len(names) <= _MOST_OUTLINES and not lookup.scores.intersection(names)
+        model = names if shared else style.one_model(lookup, None, names)
+    curves, _ = style.model_curves(lookup, "distribution", model)
     first = curves[0][1].model
     alone = all(curve.model == first for _, curve in curves)
     ax = style.canvas(ax)
     key = _ridges(ax, [(0 if alone else index, curve) for index, curve in curves])
-    if first in look.scores:
-        fitted = any(info.name == first and info.kind == "ordinal" for info in look.record.models)
+    if first in lookup.scores:
+        fitted = any(info.name == first and info.kind == "ordinal" for info in lookup.record.models)
         axis = "Linear predictor of " * fitted + lettering.name(first, 36) if alone else "Score"
-        key = _cuts(look, ax, first) if alone else key
+        key = _cuts(lookup, ax, first) if alone else key
     else:
         axis = "Predicted risk"
         ax.set_xlim(0, min(1, ax.get_xlim()[1]))
@@ -72,8 +72,8 @@ def _ridges(ax: Axes, curves: Sequence[tuple[int, Curve]]) -> Key:
     return [(outline, lettering.name(name)) for name, outline in outlines.items()]
 
 
-def _cuts(look: Lookup, ax: Axes, model: str | None) -> Key:
-    entries = [entry for entry in look.entries("group_cuts") if entry["model"] == model]
+def _cuts(lookup: Lookup, ax: Axes, model: str | None) -> Key:
+    entries = [entry for entry in lookup.entries("group_cuts") if entry["model"] == model]
     for criterion, name in (("given", "Given cuts"), ("youden", "Cuts by Youden's index")):
         cuts = {entry["from"] for entry in entries if entry["criterion"] == criterion} - {None}
         lines = [ax.axvline(cut, color="black", linewidth=1, linestyle="--") for cut in cuts]
@@ -82,15 +82,15 @@ def _cuts(look: Lookup, ax: Axes, model: str | None) -> Key:
     return []
 
 
-def marker_risk(look: Lookup, ax: Axes | None, model: str | None) -> Axes:
+def marker_risk(lookup: Lookup, ax: Axes | None, model: str | None) -> Axes:
     """Risk against one marker, over the marker's distribution by outcome."""
-    name = style.one_model(look, model, (curve.model for curve in look.curves("marker_risk")))
-    curve = look.curves("marker_risk", name)[0]
+    name = style.one_model(lookup, model, (curve.model for curve in lookup.curves("marker_risk")))
+    curve = lookup.curves("marker_risk", name)[0]
     ax = style.canvas(ax)
     risk = series(curve, "risk")
     (line,) = ax.plot(series(curve, "marker"), risk, color="black", linewidth=1.6)
     top = min(1.0, 1.05 * style.largest(risk))
-    key: Key = [(line, "Risk"), *_foot(ax, look.curves("marker_distribution", name), top * _FOOT)]
+    key: Key = [(line, "Risk"), *_foot(ax, lookup.curves("marker_distribution", name), top * _FOOT)]
     ax.set_ylim(-1.15 * top * _FOOT if len(key) > 1 else 0, top)
     ax.set_yticks([tick for tick in ax.get_yticks() if 0 <= tick <= top])
     ax.axhline(0, **GUIDE)

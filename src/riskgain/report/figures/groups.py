@@ -17,12 +17,12 @@ _MOST_FACETS = 30
 _RATIO_RANGE = 1e3
 
 
-def roc_surface(look: Lookup, ax: Axes | None, model: str | None) -> Axes:
+def roc_surface(lookup: Lookup, ax: Axes | None, model: str | None) -> Axes:
     """The shares of three groups classified correctly, over all pairs of cuts."""
     if ax is not None and ax.name != "3d":
         raise InputError("The ROC surface needs 3-D axes: figure.add_subplot(projection='3d').")
-    name = style.one_model(look, model, (curve.model for curve in look.curves("roc_surface")))
-    curve = look.curves("roc_surface", name)[0]
+    name = style.one_model(lookup, model, (curve.model for curve in lookup.curves("roc_surface")))
+    curve = lookup.curves("roc_surface", name)[0]
     space: Any = style.canvas(ax, (style.WIDTH, 4.4), "3d")
     space.computed_zorder = False
     size = round(len(curve.series["first"]) ** 0.5)
@@ -38,12 +38,12 @@ def roc_surface(look: Lookup, ax: Axes | None, model: str | None) -> Axes:
         (dot,) = space.plot([x], [y], [z], "o", color=style.ORANGE, mec="black", ms=7, zorder=6)
         shares = ", ".join(numbers.percent(share, 0) for share in (x, z, y))
         lettering.legend(space, [(dot, f"Youden's cuts: {shares} correct")], drop=0.15)
-    _frame(look, space, lettering.name(name, 50))
+    _frame(lookup, space, lettering.name(name, 50))
     return space
 
 
-def _frame(look: Lookup, space: Any, title: str) -> None:
-    sample = look.record.sample
+def _frame(lookup: Lookup, space: Any, title: str) -> None:
+    sample = lookup.record.sample
     groups = list(sample.groups) if sample and len(sample.groups) == 3 else list(_AXES)
     first, second, third = (f"Correct in group {lettering.name(group, 16)}" for group in groups)
     space.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, 1))
@@ -58,8 +58,8 @@ def _frame(look: Lookup, space: Any, title: str) -> None:
     lettering.write(space.zaxis.label, second)
 
 
-def _by_group(look: Lookup, ax: Axes | None, kind: str, label: str) -> Axes:
-    curves = look.curves(kind)
+def _by_group(lookup: Lookup, ax: Axes | None, kind: str, label: str) -> Axes:
+    curves = lookup.curves(kind)
     ax = style.canvas(ax)
     key: Key = []
     # The first group has no ratio of its own, so the others keep the pens of their probabilities.
@@ -74,20 +74,20 @@ def _by_group(look: Lookup, ax: Axes | None, kind: str, label: str) -> Axes:
     return ax
 
 
-def posterior(look: Lookup, ax: Axes | None) -> Axes:
+def posterior(lookup: Lookup, ax: Axes | None) -> Axes:
     """Each group's probability against the marker."""
-    ax = _by_group(look, ax, "posterior", "Probability of the group")
+    ax = _by_group(lookup, ax, "posterior", "Probability of the group")
     ax.set_ylim(0, 1)
     style.as_percent(ax.yaxis)
     return ax
 
 
-def likelihood_ratio(look: Lookup, ax: Axes | None) -> Axes:
+def likelihood_ratio(lookup: Lookup, ax: Axes | None) -> Axes:
     """Each group's likelihood ratio against the first, on a log scale."""
-    ax = _by_group(look, ax, "likelihood_ratio", "Likelihood ratio against the first group")
+    ax = _by_group(lookup, ax, "likelihood_ratio", "Likelihood ratio against the first group")
     ax.axhline(1, **GUIDE)
     ratios = np.concatenate(
-        [series(curve, "estimate") for curve in look.curves("likelihood_ratio")]
+        [series(curve, "estimate") for curve in lookup.curves("likelihood_ratio")]
     )
     usable = np.clip(np.append(ratios[ratios > 0], 1.0), 1 / _RATIO_RANGE, _RATIO_RANGE)
     ax.set_ylim(usable.min() / 2, usable.max() * 2)

@@ -31,55 +31,57 @@ def ladder(ax: Axes | None, names: Sequence[str], intervals: Sequence[Interval])
 
 
 def _estimates(
-    look: Lookup, ax: Axes | None, line: Line, rows: dict[str, Estimate | None], title: str
+    lookup: Lookup, ax: Axes | None, line: Line, rows: dict[str, Estimate | None], title: str
 ) -> Axes:
     shown = list(rows.items())[:_MOST_LINES]
     intervals: list[Interval] = [
         (row.estimate, row.lower, row.upper) if row else (None, None, None) for _, row in shown
     ]
     ax = ladder(ax, [lettering.name(name, 26) for name, _ in shown], intervals)
-    axis = look.line_label(line)
+    axis = lookup.line_label(line)
     if any(row and row.reference for _, row in shown):
         ax.axvline(0, **GUIDE)
-        if any(row.reference is None for row in look.rows(line.measure)):
+        if any(row.reference is None for row in lookup.rows(line.measure)):
             axis = f"Change in {in_sentence(axis)}"
     elif line.measure.startswith(("odds_ratio", "hazard_ratio")):
         ax.axvline(1, **GUIDE)
     if any(lower is not None for _, lower, _ in intervals):
-        axis += f" ({look.interval})"
+        axis += f" ({lookup.interval})"
     remarks = [
         title,
         f"First {_MOST_LINES} of {len(rows):,}" * (len(rows) > _MOST_LINES),
-        look.cuts_caveat * (line.at is not None),
+        lookup.cuts_caveat * (line.at is not None),
     ]
     lettering.label(ax, axis, title="\n".join(filter(None, remarks)))
     return ax
 
 
-def line_of(look: Lookup, measure: str | None, default: str) -> Line:
+def line_of(lookup: Lookup, measure: str | None, default: str) -> Line:
     """The line of the measure asked for, or of the default."""
     if measure is not None:
-        style.check_name(measure, (m for m in look.measures if not look.is_test(m)), "measure")
-    return look.main_line(measure or default)
+        style.check_name(measure, (m for m in lookup.measures if not lookup.is_test(m)), "measure")
+    return lookup.main_line(measure or default)
 
 
-def forest(look: Lookup, ax: Axes | None, measure: str | None) -> Axes:
+def forest(lookup: Lookup, ax: Axes | None, measure: str | None) -> Axes:
     """Each marker's or model's gain, or its own value where there is no reference."""
-    screen = look.record.study == "markers"
-    line = line_of(look, measure, look.marker_measure if screen else look.ranking)
-    references = {pair.model: pair.reference for pair in look.pairs}
-    gains = {name: look.get(line, name, references.get(name) or look.base) for name in look.models}
+    screen = lookup.record.study == "markers"
+    line = line_of(lookup, measure, lookup.marker_measure if screen else lookup.ranking)
+    references = {pair.model: pair.reference for pair in lookup.pairs}
+    gains = {
+        name: lookup.get(line, name, references.get(name) or lookup.base) for name in lookup.models
+    }
     rows = {name: row for name, row in gains.items() if row and row.reference}
-    rows = rows or {name: row for name in look.models if (row := look.get(line, name))}
-    return _estimates(look, ax, line, {**rows}, "")
+    rows = rows or {name: row for name in lookup.models if (row := lookup.get(line, name))}
+    return _estimates(lookup, ax, line, {**rows}, "")
 
 
-def subgroups(look: Lookup, ax: Axes | None, model: str | None, measure: str | None) -> Axes:
+def subgroups(lookup: Lookup, ax: Axes | None, model: str | None, measure: str | None) -> Axes:
     """One model's gain, or its own value, in all rows and in each subgroup."""
-    line = line_of(look, measure, look.ranking)
-    name = style.one_model(look, model, look.models)
-    reference = next((pair.reference for pair in look.pairs if pair.model == name), None)
-    levels = {"All rows": None} | {level: level for level in look.subgroups}
-    rows = {label: look.get(line, name, reference, level) for label, level in levels.items()}
+    line = line_of(lookup, measure, lookup.ranking)
+    name = style.one_model(lookup, model, lookup.models)
+    reference = next((pair.reference for pair in lookup.pairs if pair.model == name), None)
+    levels = {"All rows": None} | {level: level for level in lookup.subgroups}
+    rows = {label: lookup.get(line, name, reference, level) for label, level in levels.items()}
     against = "" if reference is None else f" against {lettering.name(reference, 20)}"
-    return _estimates(look, ax, line, rows, lettering.name(name, 20) + against)
+    return _estimates(lookup, ax, line, rows, lettering.name(name, 20) + against)

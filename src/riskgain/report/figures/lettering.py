@@ -12,7 +12,7 @@ from matplotlib.axis import Axis
 from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation
 
-from riskgain.report.text import clipped, unglued, visible
+from riskgain.report.text import clipped, plain_spaces, visible
 
 SIZE = 9
 SMALL = 8
@@ -30,7 +30,7 @@ def name(text: object, length: int = _LONGEST_NAME) -> str:
 
 def write(artist: Text, text: str, size: float = SIZE) -> None:
     """Set an artist's text."""
-    artist.set(text=unglued(text), **_literal(text, size))
+    artist.set(text=plain_spaces(text), **_literal(text, size))
 
 
 def label(ax: Axes, x: str, y: str = "", title: str = "") -> None:

@@ -11,38 +11,38 @@ from riskgain.report.lookup import Lookup
 _MOST_BANDS = 3
 
 
-def roc(look: Lookup, ax: Axes | None, model: Names) -> Axes:
+def roc(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
     """Sensitivity against the false-positive rate."""
-    curves, title = style.model_curves(look, "roc", model)
+    curves, title = style.model_curves(lookup, "roc", model)
     ax = style.canvas(ax)
     ax.plot([0, 1], [0, 1], **GUIDE)
     key: Key = []
     for index, curve in curves:
         x, y = series(curve, "false_positive"), series(curve, "sensitivity")
-        row = look.get(look.main_line("auc"), curve.model)
+        row = lookup.get(lookup.main_line("auc"), curve.model)
         # The curve is that of the sample, so the area beside it must be too.
         area = numbers.fixed(row.apparent or row.estimate) if row else ""
         kind = "apparent AUC" if row and numbers.is_corrected(row) else "AUC"
         name = lettering.name(curve.model) + (area and f" ({kind} {area})")
         key.append((ax.plot(x, y, **style.pen(index))[0], name))
     ax.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
-    lettering.label(ax, "1 − specificity", "Sensitivity", title or _horizon(look))
+    lettering.label(ax, "1 − specificity", "Sensitivity", title or _horizon(lookup))
     lettering.legend(ax, key)
     return ax
 
 
-def _horizon(look: Lookup) -> str:
-    sample = look.record.sample
-    return f"At time {numbers.plain(sample.horizon)}" if sample and look.several_horizons else ""
+def _horizon(lookup: Lookup) -> str:
+    sample = lookup.record.sample
+    return f"At time {numbers.plain(sample.horizon)}" if sample and lookup.several_horizons else ""
 
 
-def auc_over_time(look: Lookup, ax: Axes | None, model: Names) -> Axes:
+def auc_over_time(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
     """The AUC at each horizon."""
-    names, title = style.chosen(model, (row.model for row in look.rows("auc")))
+    names, title = style.chosen(model, (row.model for row in lookup.rows("auc")))
     ax = style.canvas(ax)
     key: Key = []
     for index, name in enumerate(names):
-        rows = [row for row in look.rows_of(name) if row.measure == "auc"]
+        rows = [row for row in lookup.rows_of(name) if row.measure == "auc"]
         rows.sort(key=lambda row: row.horizon or 0)
         x, y, lower, upper = (
             style.floats(getattr(row, field) for row in rows)
@@ -59,9 +59,9 @@ def auc_over_time(look: Lookup, ax: Axes | None, model: Names) -> Axes:
     return ax
 
 
-def calibration(look: Lookup, ax: Axes | None, model: Names) -> Axes:
+def calibration(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
     """Observed against predicted risk."""
-    curves, title = style.model_curves(look, "calibration", model)
+    curves, title = style.model_curves(lookup, "calibration", model)
     ax = style.canvas(ax)
     key: Key = []
     drawn = []
@@ -72,7 +72,7 @@ def calibration(look: Lookup, ax: Axes | None, model: Names) -> Axes:
         if len(curves) > _MOST_BANDS:
             continue
         style.band(ax, x, series(curve, "lower"), series(curve, "upper"), index)
-        for tenths in look.curves("calibration_groups", curve.model):
+        for tenths in lookup.curves("calibration_groups", curve.model):
             points = series(tenths, "predicted"), series(tenths, "observed")
             marker = style.MARKERS[index % style.MOST_SERIES]
             ax.plot(*points, marker, color=style.colour(index), markersize=4, fillstyle="none")
@@ -86,9 +86,9 @@ def calibration(look: Lookup, ax: Axes | None, model: Names) -> Axes:
     return ax
 
 
-def decision(look: Lookup, ax: Axes | None, model: Names) -> Axes:
+def decision(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
     """Net benefit against the threshold, beside treating all and treating none."""
-    curves, title = style.model_curves(look, "decision", model)
+    curves, title = style.model_curves(lookup, "decision", model)
     ax = style.canvas(ax)
     key: Key = []
     for index, curve in curves:
@@ -105,9 +105,9 @@ def decision(look: Lookup, ax: Axes | None, model: Names) -> Axes:
     return ax
 
 
-def decision_gain(look: Lookup, ax: Axes | None, model: Names) -> Axes:
+def decision_gain(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
     """The difference in net benefit, as events in 1,000 patients."""
-    curves, title = style.model_curves(look, "decision_gain", model)
+    curves, title = style.model_curves(lookup, "decision_gain", model)
     ax = style.canvas(ax)
     key: Key = []
     for index, curve in curves:

@@ -13,9 +13,11 @@ _SHADE = "#ececec"
 _ARROW = {"arrowstyle": "<->", "linewidth": 1, "shrinkA": 0, "shrinkB": 0, "mutation_scale": 7}
 
 
-def _one_curve(look: Lookup, model: str | None) -> Curve:
-    name = style.one_model(look, model, (curve.model for curve in look.curves("predictiveness")))
-    return look.curves("predictiveness", name)[0]
+def _one_curve(lookup: Lookup, model: str | None) -> Curve:
+    name = style.one_model(
+        lookup, model, (curve.model for curve in lookup.curves("predictiveness"))
+    )
+    return lookup.curves("predictiveness", name)[0]
 
 
 def _finish(ax: Axes, key: Key, top: float, title: str, among: str = "patients") -> Axes:
@@ -30,9 +32,9 @@ def _top(*risks: Floats) -> float:
     return min(1.0, 1.08 * style.largest(*risks))
 
 
-def predictiveness(look: Lookup, ax: Axes | None, model: str | None) -> Axes:
+def predictiveness(lookup: Lookup, ax: Axes | None, model: str | None) -> Axes:
     """One model's curve, with the areas behind necessity and sufficiency."""
-    curve = _one_curve(look, model)
+    curve = _one_curve(lookup, model)
     ax = style.canvas(ax)
     quantile, risk = series(curve, "quantile"), series(curve, "risk")
     key: Key = [(ax.plot(quantile, risk, color="black", linewidth=1.6, zorder=4)[0], "Risk")]
@@ -56,9 +58,9 @@ def predictiveness(look: Lookup, ax: Axes | None, model: str | None) -> Axes:
     return _finish(ax, key, top, lettering.name(curve.model, 50))
 
 
-def predictiveness_by_outcome(look: Lookup, ax: Axes | None, model: str | None) -> Axes:
+def predictiveness_by_outcome(lookup: Lookup, ax: Axes | None, model: str | None) -> Axes:
     """The curves of events and non-events, with the gaps between them."""
-    curve = _one_curve(look, model)
+    curve = _one_curve(lookup, model)
     ax = style.canvas(ax)
     quantile = series(curve, "quantile")
     risks = series(curve, "events_risk"), series(curve, "nonevents_risk")
@@ -93,9 +95,9 @@ def _aard_gap(ax: Axes, curve: Curve) -> Key:
     return [(overall, "Overall risk"), (gap, "AARD")]
 
 
-def predictiveness_overlay(look: Lookup, ax: Axes | None, model: Names) -> Axes:
+def predictiveness_overlay(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
     """Several models' curves."""
-    curves, title = style.model_curves(look, "predictiveness", model)
+    curves, title = style.model_curves(lookup, "predictiveness", model)
     ax = style.canvas(ax)
     key: Key = []
     for index, curve in curves:

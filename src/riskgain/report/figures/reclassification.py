@@ -18,10 +18,10 @@ _MOST_TICKS = 12
 _DARKEST = 0.6
 
 
-def reclassification(look: Lookup, ax: Axes | None, model: str | None) -> Axes:
+def reclassification(lookup: Lookup, ax: Axes | None, model: str | None) -> Axes:
     """Each pair of categories, with its count, shaded by its observed risk."""
-    tables = look.tables("reclassification")
-    name = style.one_model(look, model, (table.model for table in tables))
+    tables = lookup.tables("reclassification")
+    name = style.one_model(lookup, model, (table.model for table in tables))
     table = next(table for table in tables if table.model == name)
     cells = table.dicts()
     categories = list(dict.fromkeys(cell["reference_category"] for cell in cells))
@@ -43,7 +43,7 @@ def reclassification(look: Lookup, ax: Axes | None, model: str | None) -> Axes:
         ax,
         f"Category under {lettering.name(table.model)}",
         f"Category under {lettering.name(table.reference)}",
-        f"{key}\n{look.cuts_caveat}".strip(),
+        f"{key}\n{lookup.cuts_caveat}".strip(),
     )
     return ax
 

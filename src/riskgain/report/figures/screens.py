@@ -20,8 +20,8 @@ _SMALLEST_P = 1e-300
 _LEADER_LINE = {"arrowstyle": "-", "color": "#aaaaaa", "linewidth": 0.5, "relpos": (0, 0.5)}
 
 
-def _values(look: Lookup, line: Line, reference: str | None) -> Floats:
-    rows = [look.get(line, name, reference) for name in look.models]
+def _values(lookup: Lookup, line: Line, reference: str | None) -> Floats:
+    rows = [lookup.get(line, name, reference) for name in lookup.models]
     return style.floats(row.estimate if row else None for row in rows)
 
 
@@ -61,12 +61,12 @@ def _label_leaders(ax: Axes, names: Sequence[str], x: Floats, y: Floats) -> None
         )
 
 
-def volcano(look: Lookup, ax: Axes | None, measure: str | None) -> Axes:
+def volcano(lookup: Lookup, ax: Axes | None, measure: str | None) -> Axes:
     """Each marker's gain against its p-value."""
-    line = line_of(look, measure, look.marker_measure)
-    gains = any(row.reference for row in look.rows(line.measure))
-    x = _values(look, line, look.base if gains else None)
-    tests = [look.marker_test(name) for name in look.models]
+    line = line_of(lookup, measure, lookup.marker_measure)
+    gains = any(row.reference for row in lookup.rows(line.measure))
+    x = _values(lookup, line, lookup.base if gains else None)
+    tests = [lookup.marker_test(name) for name in lookup.models]
     y = -np.log10(
         np.maximum(style.floats(test.p_value if test else None for test in tests), _SMALLEST_P)
     )
@@ -78,22 +78,22 @@ def volcano(look: Lookup, ax: Axes | None, measure: str | None) -> Axes:
     key = _points(ax, x[found], y[found], strong=True)
     key += _points(ax, x[~found], y[~found], strong=False)
     ax.axvline(0, **GUIDE)
-    _label_leaders(ax, look.models, x, y)
-    label = look.line_label(line)
+    _label_leaders(ax, lookup.models, x, y)
+    label = lookup.line_label(line)
     lettering.label(ax, f"Change in {in_sentence(label)}" if gains else label, "−log₁₀ p")
     lettering.legend(ax, key)
     return ax
 
 
-def necessity_sufficiency(look: Lookup, ax: Axes | None) -> Axes:
+def necessity_sufficiency(lookup: Lookup, ax: Axes | None) -> Axes:
     """Each marker's degree of sufficiency against its degree of necessity."""
-    x, y = (_values(look, look.main_line(measure), None) for measure in ("dn1", "ds1"))
+    x, y = (_values(lookup, lookup.main_line(measure), None) for measure in ("dn1", "ds1"))
     ax = style.canvas(ax)
     _points(ax, x[:_LEADERS], y[:_LEADERS], strong=True)
     _points(ax, x[_LEADERS:], y[_LEADERS:], strong=False)
-    if look.base is None:
+    if lookup.base is None:
         ax.update_datalim([(0, 0)])
-    _label_leaders(ax, look.models, x, y)
-    title = "Each marker with the base model" if look.base else ""
+    _label_leaders(ax, lookup.models, x, y)
+    title = "Each marker with the base model" if lookup.base else ""
     lettering.label(ax, "Degree of necessity (DN1)", "Degree of sufficiency (DS1)", title)
     return ax

@@ -1,4 +1,4 @@
-"""The look that all figures share. Series differ in dash or shape as well as in colour."""
+"""The appearance that all figures share. Series differ in dash or shape as well as in colour."""
 
 import io
 from collections.abc import Iterable, Sequence
@@ -128,21 +128,21 @@ def chosen(
     return asked, ""
 
 
-def model_curves(look: Lookup, kind: str, model: Names) -> tuple[list[tuple[int, Curve]], str]:
+def model_curves(lookup: Lookup, kind: str, model: Names) -> tuple[list[tuple[int, Curve]], str]:
     """The chosen models' curves, each with the number of its pen, and a title."""
-    curves = look.curves(kind)
+    curves = lookup.curves(kind)
     names, title = chosen(model, (curve.model for curve in curves))
     # A model keeps its pen from figure to figure, where there are pens enough.
-    order = look.models if len(look.models) <= MOST_SERIES else names
+    order = lookup.models if len(lookup.models) <= MOST_SERIES else names
     pens = {name: index for index, name in enumerate(dict.fromkeys([*order, *names]))}
     return [(pens[curve.model], curve) for curve in curves if curve.model in names], title
 
 
-def one_model(look: Lookup, model: str | None, known: Iterable[str | None]) -> str | None:
+def one_model(lookup: Lookup, model: str | None, known: Iterable[str | None]) -> str | None:
     """The model asked for; else the leading marker, or the first model that has a reference."""
     names = list(known)
     if model is not None:
         check_name(model, names)
         return model
-    preferred = [pair.model for pair in look.pairs] + look.models
+    preferred = [pair.model for pair in lookup.pairs] + lookup.models
     return next((name for name in preferred if name in names), names[0])

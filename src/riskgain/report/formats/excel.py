@@ -6,10 +6,10 @@ from typing import Any
 import xlsxwriter
 
 from riskgain.records import Record
-from riskgain.report.blocks import Grid, Section
+from riskgain.report.blocks import Section, TextTable
 from riskgain.report.formats.csv import full_table
 from riskgain.report.formats.layout import manuscript
-from riskgain.report.text import unglued, visible
+from riskgain.report.text import plain_spaces, visible
 
 _OPTIONS = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
 _SHEET_ROWS = 1_048_575
@@ -26,7 +26,7 @@ def render(record: Record) -> bytes:
         for row, item in enumerate(manuscript(record)):
             if isinstance(item, Section):
                 _write(words, row, 0, item.title, bold)
-            elif isinstance(item, Grid):
+            elif isinstance(item, TextTable):
                 _write(words, row, 0, item.title)
                 _add_table(book, item)
             else:
@@ -37,10 +37,10 @@ def render(record: Record) -> bytes:
 
 def _write(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
     # write() would take {=1+1} for an array formula, whatever the options.
-    sheet.write_string(row, column, unglued(text), style)
+    sheet.write_string(row, column, plain_spaces(text), style)
 
 
-def _add_table(book: Any, grid: Grid) -> None:
+def _add_table(book: Any, grid: TextTable) -> None:
     sheet = book.add_worksheet(grid.title.partition(".")[0])
     _write(sheet, 0, 0, grid.title, book.add_format({"bold": True}))
     for index, cells in enumerate(zip(grid.header, *grid.rows, strict=True)):

@@ -9,7 +9,7 @@ import jinja2
 from riskgain.records import Record
 from riskgain.report.blocks import Block, Picture
 from riskgain.report.content import outline
-from riskgain.report.text import unglued
+from riskgain.report.text import plain_spaces
 
 
 def render(record: Record) -> str:
@@ -47,7 +47,7 @@ def _environment() -> jinja2.Environment:
 
 def _pieces(cell: str) -> list[str]:
     """An estimate, then its apparent value and its interval, which are set smaller."""
-    return re.split(r" (?=[(\[])", unglued(cell))
+    return re.split(r" (?=[(\[])", plain_spaces(cell))
 
 
 def _runs(blocks: list[Block]) -> list[list[Block]]:

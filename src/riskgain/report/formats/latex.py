@@ -4,10 +4,10 @@ import re
 import unicodedata
 
 from riskgain.records import Record
-from riskgain.report.blocks import Grid, Section
+from riskgain.report.blocks import Section, TextTable
 from riskgain.report.content import outline
 from riskgain.report.formats.layout import fitted, manuscript
-from riskgain.report.text import GLUE
+from riskgain.report.text import NO_BREAK_SPACE
 
 _ESCAPES = str.maketrans(
     {
@@ -27,7 +27,7 @@ _ESCAPES = str.maketrans(
         "−": r"\ensuremath{-}",
         "≤": r"\ensuremath{\leq}",
         "≥": r"\ensuremath{\geq}",
-        GLUE: "~",
+        NO_BREAK_SPACE: "~",
     }
 )
 _LIGATURES = re.compile(r"([-,'])(?=\1)")
@@ -60,7 +60,7 @@ def render(record: Record) -> str:
         if isinstance(item, Section):
             parts.append(rf"\subsection*{{{item.title}}}")
         else:
-            parts.append(_table(item) if isinstance(item, Grid) else _escaped(item.text))
+            parts.append(_table(item) if isinstance(item, TextTable) else _escaped(item.text))
     body = "\n\n".join(parts)
     fallbacks = "".join(_fallback(letter) for letter in sorted(set(body)) if not letter.isascii())
     return f"{_PREAMBLE.replace('@FALLBACKS', fallbacks)}\n\n{body}\n\n\\end{{document}}\n"
@@ -87,7 +87,7 @@ def _cell(text: str) -> str:
     return _escaped(pieces).replace("\0", r"\allowbreak{}").replace("\n", r"\linebreak{}")
 
 
-def _table(grid: Grid) -> str:
+def _table(grid: TextTable) -> str:
     cells, shares = fitted(grid)
     columns = "".join(
         rf">{{\{'raggedright' if index < grid.labels else 'raggedleft'}\arraybackslash}}"

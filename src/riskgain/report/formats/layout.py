@@ -4,27 +4,27 @@ import re
 from collections.abc import Iterator
 
 from riskgain.records import Record
-from riskgain.report.blocks import Grid, Paragraph, Section
+from riskgain.report.blocks import Paragraph, Section, TextTable
 from riskgain.report.content import outline
 
 #: The width of a page, of the widest column and of the space between columns, in characters.
 _PAGE, _WIDEST, _PADDING = 112, 34, 5
 
 
-def manuscript(record: Record) -> Iterator[Section | Paragraph | Grid]:
+def manuscript(record: Record) -> Iterator[Section | Paragraph | TextTable]:
     """Each section, followed by its paragraphs and its tables, which are numbered."""
     number = 0
     for section in outline.manuscript(record):
         yield section
         for block in section.blocks:
-            if isinstance(block, Grid):
+            if isinstance(block, TextTable):
                 number += 1
                 block.title = f"Table {number}. {block.title}"
-            if isinstance(block, Grid | Paragraph):
+            if isinstance(block, TextTable | Paragraph):
                 yield block
 
 
-def fitted(grid: Grid) -> tuple[list[list[str]], list[float]]:
+def fitted(grid: TextTable) -> tuple[list[list[str]], list[float]]:
     """The header and rows as they fit a page, and each column's share of the page's width.
 
     In a table that is too wide, every interval goes under its estimate, after a newline.

@@ -3,10 +3,10 @@
 import re
 
 from riskgain.records import Record
-from riskgain.report.blocks import Grid, Section
+from riskgain.report.blocks import Section, TextTable
 from riskgain.report.content import outline
 from riskgain.report.formats.layout import manuscript
-from riskgain.report.text import unglued
+from riskgain.report.text import plain_spaces
 
 # Marks that act anywhere, and those that act only at the start of a paragraph.
 _INLINE = re.compile(r"[\\`*_\[\]<>|$~^&#@]")
@@ -19,7 +19,7 @@ def render(record: Record) -> str:
     for item in manuscript(record):
         if isinstance(item, Section):
             parts.append(f"## {item.title}")
-        elif isinstance(item, Grid):
+        elif isinstance(item, TextTable):
             parts += [f"### {_escaped(item.title)}", _table(item), *map(_paragraph, item.notes)]
         else:
             parts.append(_paragraph(item.text))
@@ -27,14 +27,14 @@ def render(record: Record) -> str:
 
 
 def _escaped(text: str) -> str:
-    return _INLINE.sub(r"\\\g<0>", unglued(text))
+    return _INLINE.sub(r"\\\g<0>", plain_spaces(text))
 
 
 def _paragraph(text: str) -> str:
     return _LEADING.sub(r"\1\\\2", _escaped(text).lstrip())
 
 
-def _table(grid: Grid) -> str:
+def _table(grid: TextTable) -> str:
     rule = [":--" if index < grid.labels else "--:" for index in range(len(grid.header))]
     header, *rows = ([_escaped(cell) for cell in row] for row in (grid.header, *grid.rows))
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))

@@ -11,7 +11,7 @@ from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 
 from riskgain.records import Record
-from riskgain.report.blocks import Grid, Section
+from riskgain.report.blocks import Section, TextTable
 from riskgain.report.content import outline
 from riskgain.report.formats.layout import fitted, manuscript
 
@@ -25,7 +25,7 @@ def render(record: Record) -> bytes:
     for item in manuscript(record):
         if isinstance(item, Section):
             document.add_heading(item.title, 2)
-        elif isinstance(item, Grid):
+        elif isinstance(item, TextTable):
             _add_table(document, item)
         else:
             document.add_paragraph().add_run(item.text).bold = item.tone == "answer"
@@ -49,7 +49,7 @@ def _blank() -> Document:
     return document
 
 
-def _add_table(document: Document, grid: Grid) -> None:
+def _add_table(document: Document, grid: TextTable) -> None:
     document.add_paragraph(grid.title, "Caption").paragraph_format.keep_with_next = True
     table = document.add_table(0, len(grid.header))
     table.autofit = False

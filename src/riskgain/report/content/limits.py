@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Room:
+class Limits:
     """The most of each thing to show."""
 
     #: Leave out what can wait for the report: most intervals, and footnotes.
@@ -22,18 +22,18 @@ class Room:
     notes: int
 
 
-SCREEN = Room(brief=True, pairs=1, lines=6, rows=12, notes=8)
-PAGE = Room(brief=False, pairs=4, lines=20, rows=100, notes=40)
+SCREEN = Limits(brief=True, pairs=1, lines=6, rows=12, notes=8)
+PAGE = Limits(brief=False, pairs=4, lines=20, rows=100, notes=40)
 
 
-def leading(items: Sequence[T], limit: int, noun: str) -> tuple[Sequence[T], str]:
+def first_few(items: Sequence[T], limit: int, noun: str) -> tuple[Sequence[T], str]:
     """The first items, and a sentence that says so if any were left out."""
     if len(items) <= limit:
         return items, ""
     return items[:limit], f"The first {limit:,} of {len(items):,} {noun} are shown."
 
 
-def spread(items: Sequence[T], limit: int) -> Sequence[T]:
+def evenly_spaced(items: Sequence[T], limit: int) -> Sequence[T]:
     """Evenly spaced items, with the first and the last."""
     if len(items) <= limit:
         return items
