@@ -19,10 +19,13 @@ class Binary:
 class Survival:
     """The time to an event, from the moment of prediction.
 
-    `horizon` is the time that the risks are for; scores take several, or none. `event` and
-    `censored` are codes of `status`, and any other code is a competing event. `censoring` is
+    `horizon` is the time that the risks are for; scores take several, or none. `event` is a code
+    of `status`, `censored` is one or a list, and any other is a competing event. `censoring` is
     "auto" (one censoring curve unless censoring depends on the risks), "marginal" (always one),
     or a column or array of strata that each get their own.
+
+    With `start`, follow-up is `time` minus `start`, both dates or both numbers. Dates need a
+    `unit`, which is also the horizon's; with numbers it only names their unit.
 
     Formulas are fitted on follow-up to the horizon, or to `fit_until`: a later time, or "end".
     Under competing risks, `competing` chooses the regression that gives their risks.
@@ -32,6 +35,8 @@ class Survival:
     status: Any
     horizon: float | Sequence[float] | None = None
     _: KW_ONLY
+    start: Any = None
+    unit: Literal["days", "weeks", "months", "years"] | None = None
     event: Any = None
     censored: Any = None
     censoring: Any = "auto"
@@ -43,7 +48,7 @@ class Survival:
         if self.entry is not None:
             raise InputError(
                 "entry= cannot be used: delayed entry is not supported. Measure each patient's "
-                "time from the moment that their prediction is made."
+                "time from the moment that their prediction is made, or give that moment as start=."
             )
 
     @property

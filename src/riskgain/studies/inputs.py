@@ -76,7 +76,7 @@ class Data:
 
     @property
     def outcome_names(self) -> list[str]:
-        return self.names_of("outcome", "status", "time")
+        return self.names_of("outcome", "status", "time", "start")
 
     def formula(self, text: Any) -> Formula:
         if not isinstance(text, str):
@@ -126,7 +126,7 @@ def described(value: Any) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, Outcome):
-        columns = {"x", "time", "status", "censoring"}
+        columns = {"x", "time", "start", "status", "censoring"}
         given = {field.name: getattr(value, field.name) for field in fields(value)}
         return {
             name: column_label(part) if name in columns else described(part)
