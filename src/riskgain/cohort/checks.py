@@ -18,13 +18,12 @@ def risks_of(column: Column) -> Array:
     values = column.numbers()
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     if lowest < 0 or highest > 1:
-        remedy = "If they are percentages, divide them by 100; " * bool(
-            0 <= lowest <= highest <= 100
-        )
+        percentages = 0 <= lowest <= highest <= 100
+        remedy = "If they are percentages, divide them by 100; on" if percentages else "On"
         worst = np.nanargmax(values) if highest > 1 else np.nanargmin(values)
         raise InputError(
             f"Risks lie between 0 and 1, but {column.name!r} has {values[worst]:g} in "
-            f"{column.row(int(worst))}. {remedy}{'on' if remedy else 'On'} any other scale, give "
+            f"{column.row(int(worst))}. {remedy} any other scale, give "
             "the column as a score (scores=, --score)."
         )
     return values
@@ -81,8 +80,20 @@ def proportion(option: str, value: Any) -> float:
     """A number strictly between 0 and 1."""
     parsed = number(option, value)
     if not 0 < parsed < 1:
-        remedy = f" For {parsed:g}%, write {parsed / 100:g}." * (1 < parsed < 100)
+        remedy = f" For {parsed:g}%, write {parsed / 100:g}." if 1 < parsed < 100 else ""
         raise InputError(f"{option} must lie strictly between 0 and 1, but got {parsed:g}.{remedy}")
+    return parsed
+
+
+def share(option: str, value: Any) -> float:
+    """A proportion that may also be 0."""
+    return 0.0 if number(option, value) == 0 else proportion(option, value)
+
+
+def positive(option: str, value: Any) -> float:
+    """A number above 0."""
+    if (parsed := number(option, value)) <= 0:
+        raise InputError(f"{option} must be above 0, but got {parsed:g}.")
     return parsed
 
 

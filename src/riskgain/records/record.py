@@ -6,7 +6,7 @@ from typing import Any, Literal
 from riskgain.records.estimate import Estimate
 
 Cell = str | float | int | bool | None
-Study = Literal["compare", "markers", "power", "prognosis", "from_table"]
+Study = Literal["compare", "markers", "power", "prognosis", "from_table", "sample_size"]
 Verdict = Literal[
     "gain", "loss", "information", "mixed", "unclear", "same_ranking", "identical", "untested"
 ]
@@ -160,6 +160,11 @@ class Record:
     #: What the reader must know, as whole sentences, the most important first.
     notes: list[str] = field(default_factory=list)
     validation: Validation | None = None
+
+    @property
+    def main_table(self) -> Table | None:
+        """The table that stands in for the rows of a study that has no patients."""
+        return next((table for table in self.tables if table.kind in ("power", "criteria")), None)
 
     def select(self, **wanted: Any) -> list[Estimate]:
         """The rows whose fields have the given values."""

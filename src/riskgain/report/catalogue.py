@@ -101,6 +101,11 @@ FIGURES = {
         "How often each test rejects when the marker is useless. Bars reach two Monte Carlo "
         "standard errors each way; a test that holds its level is at or left of the line.",
     ),
+    "precision": Entry(
+        _curves("precision"),
+        "Precision against the number of patients. Each dot marks where a criterion meets its "
+        "target, and the line the size that meets them all.",
+    ),
     "posterior": Entry(
         _curves("posterior"), "The probability of each group against the marker, with intervals."
     ),

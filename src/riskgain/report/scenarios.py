@@ -18,6 +18,7 @@ SETTINGS = {
     "auc_base": "Base AUC",
     "correlation": "Correlation",
     "marker_prevalence": "Marker's prevalence",
+    "censored": "Share censored",
 }
 
 
@@ -25,7 +26,7 @@ class Scenarios:
     """The simulated scenarios, and which of their settings vary."""
 
     def __init__(self, lookup: Lookup) -> None:
-        self.entries = lookup.entries("power")
+        self.entries = entries_of(lookup, "power")
         self.varying = [name for name in SETTINGS if len({e[name] for e in self.entries}) > 1]
         self.fixed = [name for name in SETTINGS if name not in self.varying]
         self.scenarios = grouped(self.entries, SETTINGS)
@@ -49,6 +50,11 @@ class Scenarios:
             for name in settings
             if entry[name] is not None
         )
+
+
+def entries_of(lookup: Lookup, kind: str) -> list[Entry]:
+    """A table's entries with every setting: only censored studies have a share censored."""
+    return [{"censored": None} | entry for entry in lookup.entries(kind)]
 
 
 def grouped(entries: Iterable[Entry], settings: Iterable[str]) -> list[list[Entry]]:

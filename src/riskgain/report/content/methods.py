@@ -6,6 +6,7 @@ from typing import Any
 from riskgain.records import ModelInfo
 from riskgain.report import numbers
 from riskgain.report.blocks import Block, Paragraph, Section, definitions
+from riskgain.report.content import sample_size
 from riskgain.report.content.features import FEATURES
 from riskgain.report.lookup import Lookup
 from riskgain.report.text import clipped, counted, in_sentence, listing, sentence
@@ -31,6 +32,10 @@ _DISCOVERY = (
 )
 _HOLM = (
     "Holm S (1979). A simple sequentially rejective multiple test procedure. Scand J Stat 6:65–70."
+)
+_CENSORED_STUDIES = (
+    " With censoring, each patient had a constant hazard that gave that risk by the horizon, "
+    "patients were lost at random at a constant rate, and the models were Cox regressions."
 )
 _LONGEST_SETTING = 2000
 
@@ -93,7 +98,10 @@ def _design(lookup: Lookup) -> str:
             + (per_sd and f", with odds ratios given per {per_sd} SD")
             + ". Models with and without the marker were fitted and evaluated on each study, and "
             f"the classical tests were applied to them (alternative: {sides})."
+            + ("" if lookup.settings.get("censored") is None else _CENSORED_STUDIES)
         )
+    if study == "sample_size":
+        return sample_size.design(lookup)
     if study == "markers":
         kinds = listing(dict.fromkeys(_KINDS[model.kind] for model in models)) or "regression"
         base = lookup.settings.get("base")
@@ -130,7 +138,7 @@ def _options(lookup: Lookup) -> list[str]:
         if lookup.settings.get(name)
     ]
     prevalence = lookup.settings.get("prevalence")
-    if prevalence and lookup.record.study != "power":
+    if prevalence and lookup.record.study not in ("power", "sample_size"):
         said.append(f"The population's prevalence was taken to be {_setting(prevalence)}.")
     return said
 

@@ -4,7 +4,16 @@ from typing import Protocol
 
 from riskgain.records import Record
 from riskgain.report.blocks import Block, Paragraph, Section, TextTable
-from riskgain.report.content import cohort, common, compare, markers, methods, power, prognosis
+from riskgain.report.content import (
+    cohort,
+    common,
+    compare,
+    markers,
+    methods,
+    power,
+    prognosis,
+    sample_size,
+)
 from riskgain.report.content.features import FEATURES
 from riskgain.report.content.limits import PAGE, SCREEN, Limits
 from riskgain.report.lookup import Lookup
@@ -29,6 +38,7 @@ _STUDIES: dict[str, tuple[str, Study]] = {
     "markers": ("Markers ranked by what they add", markers),
     "power": ("Power and sample size", power),
     "prognosis": ("Prognosis from a marker", prognosis),
+    "sample_size": ("Sample size", sample_size),
 }
 
 

@@ -9,7 +9,7 @@ from riskgain.report.content.estimates import Column
 from riskgain.report.content.limits import Limits, first_few
 from riskgain.report.content.pictures import pictures
 from riskgain.report.lookup import Lookup
-from riskgain.report.scenarios import SETTINGS, Entry, Scenarios
+from riskgain.report.scenarios import SETTINGS, Entry, Scenarios, entries_of
 from riskgain.report.text import counted, in_sentence, sentence
 
 #: Scenarios side by side in one table.
@@ -102,7 +102,7 @@ def sections(lookup: Lookup, limits: Limits) -> list[Section]:
 
 
 def _sizes(lookup: Lookup, limits: Limits) -> list[TextTable]:
-    every = lookup.entries("sample_size")
+    every = entries_of(lookup, "sample_size")
     entries, more = first_few(every, limits.rows, "sample sizes")
     varying = [name for name in SETTINGS if name != "n" and len({e[name] for e in every}) > 1]
     labels = [

@@ -110,6 +110,10 @@ class Plots:
         """How often each test rejects when the marker's odds ratio is 1."""
         return self._draw("planning", "null_rejection", ax)
 
+    def precision(self, ax: "Axes | None" = None) -> "Axes":
+        """Each criterion of a sample size against the number of patients."""
+        return self._draw("sample_size", "precision", ax)
+
     def roc_surface(self, ax: "Axes | None" = None, *, model: str | None = None) -> "Axes":
         """The ROC surface of three groups. `ax` must be 3-D."""
         return self._draw("groups", "roc_surface", ax, model)

@@ -10,9 +10,8 @@ from riskgain.records.record import Cell
 
 def full_table(record: Record) -> tuple[list[str], list[list[Cell]]]:
     """The header and rows of a result's main table."""
-    power = [table for table in record.tables if table.kind == "power"]
-    if power:
-        return power[0].columns, [row for table in power for row in table.rows]
+    if table := record.main_table:
+        return table.columns, table.rows
     return list(COLUMNS), [list(row.to_dict().values()) for row in record.rows]
 
 

@@ -1,0 +1,1 @@
+"""Studies yet to be done: sample sizes by formula, and power by simulation."""
