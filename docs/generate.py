@@ -1,4 +1,4 @@
-"""Writes measures.md from the declarations: python docs/generate.py"""
+"""Writes measures.md and each measure's function from the declarations: python docs/generate.py"""
 
 import inspect
 from itertools import groupby
@@ -50,7 +50,8 @@ def entry(measure):
         if not callable(measure.range):
             low, high = measure.bounds(Options(), Point(), False)
             facts.append(f"range {low:g} to {high:g}".replace("inf", "∞").replace("-", "−"))
-        facts += [f"{measure.better} is better"] * bool(measure.better)
+        if measure.better:
+            facts.append(f"{measure.better} is better")
         interval = "in closed form" if measure.closed_form else "by the bootstrap"
         facts.append("no interval" if measure.interval == "none" else f"interval {interval}")
     text = "; ".join(facts) + "."
@@ -58,11 +59,12 @@ def entry(measure):
         text += f" Needs {'; '.join(needs)}."
     if function := getattr(rg, measure.id, None):
         own = [f"`{name}`" for name in inspect.signature(function).parameters if name not in SHARED]
-        text += f" Options: {', '.join(own)}." * bool(own)
+        if own:
+            text += f" Options: {', '.join(own)}."
     else:
         text += " Only in `compare` and `markers`."
     definition = " ".join(measure.definition.split()).replace("|", "\\|")
-    title = f"### `{measure.id}`: {measure.label}{' †' * (measure.standard is False)}"
+    title = f"### `{measure.id}`: {measure.label}{' †' if measure.standard is False else ''}"
     return [title, f"{measure.meaning} {definition}", text, *(f"> {s}" for s in measure.sources)]
 
 
@@ -77,4 +79,9 @@ def page():
 
 
 if __name__ == "__main__":
+    from signatures import modules
+
+    folder = Path(__file__).parents[1] / "src" / "riskgain" / "studies" / "functions"
+    for name, source in modules().items():
+        (folder / name).write_text(source, "utf-8")
     Path(__file__).with_name("measures.md").write_text(page(), "utf-8")

@@ -1,13 +1,11 @@
 """The manual's examples run, and its reference is current."""
 
-import doctest
 import re
 import runpy
 import shlex
 import shutil
 import subprocess
 import sys
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -39,12 +37,12 @@ def test_examples_run_and_links_lead_somewhere(page, command):
         assert (page.parent / target).exists(), target
 
 
-def test_a_new_measure_takes_one_declaration_and_one_export():
+def test_a_new_measure_takes_one_declaration():
     trial = """
 import riskgain as rg
-from riskgain.studies.arrays import array_function
+from riskgain.studies.arrays import evaluate
 
-assert array_function("absolute_error")([0, 1], [0.25, 0.5]).estimate == 0.375
+assert evaluate("absolute_error", {"outcome": [0, 1], "risk": [0.25, 0.5]}).estimate == 0.375
 outcome = rg.Survival("time", "status", 2000, event=2)
 models = ["age", "age + bili"]
 result = rg.compare(rg.example("pbc"), outcome, models=models, measures="all", bootstrap=20)
@@ -55,28 +53,6 @@ assert "Absolute error" in repr(result)
     code = blocks(ROOT / "docs" / "architecture.md", "python")[0] + trial
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
     assert run.returncode == 0, run.stderr
-
-
-@pytest.mark.parametrize(
-    "module",
-    sorted(
-        {
-            f.__module__
-            for f in (
-                rg.compare,
-                rg.markers,
-                rg.power,
-                rg.prognosis,
-                rg.from_table,
-                rg.improve_prob,
-                rg.predictiveness,
-            )
-        }
-    ),
-)
-def test_docstring_examples(module):
-    failed, tried = doctest.testmod(import_module(module))
-    assert tried and not failed
 
 
 def test_the_reference_is_what_the_declarations_give():

@@ -159,12 +159,14 @@ def test_each_array_function_gives_its_row_of_compare(kind):
         where = {"at": 0.3} if measure.points is at_cuts else {}
         options |= where or ({"cuts": CUTS} if "cuts" in takes and RISKS in measure.needs else {})
         paired = measure.pair or measure.kind != "test"
-        found = function(arrays, data.new, reference=data.old if paired else None, **options)
+        if paired:
+            options["reference"] = data.old
+        found = function(arrays, data.new, **options)
         row = result.get(name, "new", reference="old" if paired else None, **where)
         assert (found.estimate, found.se, found.statistic) == approx(
             (row.estimate, row.se, row.statistic)
         ), name
-        assert measure.meaning in function.__doc__
+        assert measure.meaning in " ".join(function.__doc__.split())
 
 
 def test_every_measure_is_exported():

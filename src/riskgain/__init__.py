@@ -48,8 +48,7 @@ _MEASURES = "riskgain.studies.functions"
 
 
 def __dir__() -> list[str]:
-    measures = (name for name in vars(import_module(_MEASURES)) if not name.startswith("_"))
-    return sorted(["InputError", *_HOMES, *measures])
+    return sorted(["InputError", *_HOMES, *import_module(_MEASURES).__all__])
 
 
 if not TYPE_CHECKING:

@@ -10,6 +10,7 @@ import numpy as np
 
 from riskgain.measures.views import Options, Pair, View
 from riskgain.numerics.jit import Array
+from riskgain.records.parts import Part
 
 FAMILIES = (
     "discrimination",
@@ -27,7 +28,7 @@ UNBOUNDED = (-np.inf, np.inf)
 class Point(NamedTuple):
     """One of the values that a measure gives."""
 
-    part: str = ""
+    part: Part | None = None
     at: float | None = None
     group: str | None = None
 
@@ -57,7 +58,7 @@ def at_cuts(view: View) -> list[Point]:
 
 
 def with_parts(pair: Pair) -> list[Point]:
-    return [Point(), Point("_events"), Point("_nonevents")]
+    return [Point(), Point(Part.EVENTS), Point(Part.NONEVENTS)]
 
 
 @dataclass(eq=False, kw_only=True)
@@ -121,6 +122,10 @@ class Measure:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _registered, (self.id, self.for_groups)
+
+    def id_of(self, part: Part | None) -> str:
+        """The id of the rows of its total, or of one of its parts."""
+        return part.of(self.id) if part else self.id
 
     def values(self, subject: View | Pair) -> Array:
         """The values as (block, points)."""

@@ -1,8 +1,9 @@
 """One row of a result."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, overload
 
 
 def finite(value: float) -> float | None:
@@ -18,7 +19,11 @@ class Estimate:
     a `statistic` and no `estimate`. `apparent` is the plain value on the sample, and `estimate`
     is the same unless it was corrected for optimism. `at` is the cut, or a patient's marker value.
     `parts` holds the events and non-events parts of an NRI, ARI or IDI; in a table they are rows
-    of their own.
+    of their own. It formats, rounds and converts as its estimate, or a test as its statistic.
+
+    >>> gain = Estimate("auc", estimate=0.0843)
+    >>> f"{gain:+.3f}", round(gain, 2), float(gain)
+    ('+0.084', 0.08, 0.0843)
     """
 
     measure: str
@@ -41,7 +46,8 @@ class Estimate:
     q_value: float | None = None
     method: str | None = None
     note: str | None = None
-    parts: "Parts | None" = field(default=None, compare=False)
+    # Any stands for None, as in typeshed, so that unpacking a total's parts needs no check.
+    parts: "Parts | Any" = field(default=None, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The row as it stands in a result's table and JSON."""
@@ -50,6 +56,16 @@ class Estimate:
     def __float__(self) -> float:
         value = self.statistic if self.estimate is None else self.estimate
         return float("nan") if value is None else value
+
+    def __format__(self, spec: str) -> str:
+        return format(float(self), spec) if spec else repr(self)
+
+    @overload
+    def __round__(self, digits: None = None) -> int: ...
+    @overload
+    def __round__(self, digits: int) -> float: ...
+    def __round__(self, digits: int | None = None) -> float:
+        return round(float(self), digits)
 
     def __repr__(self) -> str:
         shown = (
@@ -69,6 +85,9 @@ class Parts:
 
     def __len__(self) -> int:
         return 2
+
+    def __iter__(self) -> Iterator[Estimate]:
+        return iter((self.events, self.nonevents))
 
     def __getitem__(self, key: int | str) -> Estimate:
         return vars(self)[key] if isinstance(key, str) else (self.events, self.nonevents)[key]

@@ -2,20 +2,25 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
-from os import PathLike
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from riskgain.errors import InputError, suggestion
-from riskgain.records import Estimate, Record
+from riskgain.records import Curve, Estimate, Record
 from riskgain.records.estimate import COLUMNS, Parts
+from riskgain.records.parts import parts_of
+from riskgain.records.record import Verdict
 from riskgain.records.serial import from_json
+from riskgain.typing import Code, FilePath
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from riskgain.report.figures import Plots
 
 _NUMBERS = ("at", "horizon", *COLUMNS[COLUMNS.index("estimate") : COLUMNS.index("method")])
+_NOT_LABELS = ("kind", "series", "marks")
 
 
 class Result:
@@ -27,14 +32,16 @@ class Result:
 
     @property
     def rows(self) -> list[Estimate]:
+        """Every estimate, as in `table`."""
         return self.record.rows
 
     @property
     def notes(self) -> list[str]:
+        """What the reader must know, the most important first."""
         return self.record.notes
 
     @property
-    def table(self) -> Any:
+    def table(self) -> "pd.DataFrame":
         """A pandas DataFrame with one row for each estimate, or for each simulated measure."""
         if self.record.study == "power":
             return self.tables("power")
@@ -44,12 +51,24 @@ class Result:
         return frame.astype(dict.fromkeys(_NUMBERS, float))
 
     @property
-    def coefficients(self) -> Any:
+    def coefficients(self) -> "pd.DataFrame":
         """The fitted models' odds or hazard ratios, with intervals."""
         return self.tables("coefficients")
 
-    def tables(self, kind: str) -> Any:
-        """Any other table, such as "reclassification", as a DataFrame."""
+    def tables(self, kind: str) -> "pd.DataFrame":
+        """A table other than that of the estimates.
+
+        Args:
+            kind: Such as "reclassification". docs/results.md lists the kinds.
+
+        Returns:
+            The tables of that kind, one under another.
+
+        >>> import riskgain as rg
+        >>> result = rg.from_table([[10, 6], [2, 32]], [[150, 10], [20, 20]])
+        >>> result.tables("reclassification")["n"].tolist()
+        [160, 16, 22, 52]
+        """
         import pandas as pd
 
         tables = [table for table in self.record.tables if table.kind == kind]
@@ -60,6 +79,77 @@ class Result:
         rows = [owner | row for owner, t in zip(owners, tables, strict=True) for row in t.dicts()]
         return pd.DataFrame(rows, columns=[*owners[0], *tables[0].columns])
 
+    def curves(self, kind: str) -> "pd.DataFrame":
+        """The points behind a figure.
+
+        Args:
+            kind: Such as "roc" or "calibration". docs/results.md lists the kinds.
+
+        Returns:
+            A row for each point of each curve of that kind, after columns that say whose it is.
+            A histogram has a row for each bin, with its edges as `from` and `below`.
+
+        >>> import riskgain as rg
+        >>> result = rg.compare(rg.example("pima"), "type", risks="glucose", measures="auc")
+        >>> list(result.curves("roc").columns)
+        ['model', 'false_positive', 'sensitivity']
+        """
+        import pandas as pd
+
+        curves = [curve for curve in self.record.curves if curve.kind == kind]
+        if not curves:
+            held = ", ".join(dict.fromkeys(repr(curve.kind) for curve in self.record.curves))
+            raise InputError(f"This result has no {kind!r} curve. It has: {held or 'none'}.")
+        labels = [each.name for each in fields(Curve) if each.name not in _NOT_LABELS]
+        labels = [name for name in labels if any(getattr(c, name) is not None for c in curves)]
+        frames = []
+        for curve in curves:
+            frame = pd.DataFrame(_points(curve), dtype=float)
+            for place, name in enumerate(labels):
+                frame.insert(place, name, getattr(curve, name))
+            frames.append(frame)
+        return pd.concat(frames, ignore_index=True)
+
+    def verdict(self, model: str, reference: str | None = None) -> Verdict:
+        """What the headline claims of a model.
+
+        Args:
+            model: The model's name.
+            reference: What it was compared with; by default, what the headline compares it with.
+
+        Returns:
+            "gain", "loss", "information", "mixed", "unclear", "same_ranking", "identical" or
+            "untested". docs/results.md says what each means.
+
+        >>> import riskgain as rg
+        >>> result = rg.compare(rg.example("pima"), "type", risks=["clinic", "glucose"])
+        >>> result.verdict("glucose")
+        'gain'
+        """
+        pairs = self.record.comparisons
+        if not pairs:
+            raise InputError(
+                "This result compares no two models, so it has no verdict. Give compare several."
+            )
+        own = [pair for pair in pairs if pair.model == model]
+        if not own:
+            judged = dict.fromkeys(pair.model for pair in pairs)
+            if any(pair.reference == model for pair in pairs):
+                raise InputError(
+                    f"{model!r} is the reference, and the verdicts are on the models that were "
+                    f"compared with it: {', '.join(map(repr, judged))}."
+                )
+            raise InputError(f"There is no verdict on {model!r}. {suggestion(str(model), judged)}")
+        wanted = [pair for pair in own if reference in (None, pair.reference)]
+        if not wanted:
+            against = " and ".join(repr(pair.reference) for pair in own)
+            raise InputError(
+                f"{model!r} was compared with {against}, and not with {reference!r}. To compare "
+                "those two, run compare with against=."
+            )
+        # The last comparison of a model is the one that its headline rests on.
+        return wanted[-1].verdict
+
     def get(
         self,
         measure: str,
@@ -68,10 +158,30 @@ class Result:
         reference: str | None = None,
         at: float | None = None,
         horizon: float | None = None,
-        group: Any = None,
-        subgroup: Any = None,
+        group: Code | None = None,
+        subgroup: Code | None = None,
     ) -> Estimate:
-        """One row: the model's own, unless `reference` is given or the measure is a pair's."""
+        """One row: the model's own, unless `reference` is given or the measure is a pair's.
+
+        Give only what is needed to tell it from the others.
+
+        Args:
+            measure: The measure's id.
+            model: The model or marker.
+            reference: The model that it is compared with.
+            at: The cut, or a patient's marker value.
+            horizon: The horizon, if there are several.
+            group: An outcome group, or a pair of them such as "2 vs 1".
+            subgroup: A subgroup's label; by default all rows.
+
+        Returns:
+            The row, with the `parts` of a total.
+
+        >>> import riskgain as rg
+        >>> result = rg.from_table([[10, 6], [2, 32]], [[150, 10], [20, 20]])
+        >>> f"{result.get('nri').parts.events:.2f}"
+        '0.08'
+        """
         rows = self.rows
         wanted = {"measure": measure, "model": model, "reference": reference, "at": at}
         wanted |= {"horizon": horizon, "group": group, "subgroup": subgroup}
@@ -89,9 +199,7 @@ class Result:
                 raise InputError(f"Several rows match. Choose {name}= from {list(held)[:20]}.")
         row = rows[0]
         same = {name: getattr(row, name) for name in wanted if name != "measure"}
-        parts = [
-            self.record.select(measure=measure + part, **same) for part in ("_events", "_nonevents")
-        ]
+        parts = [self.record.select(measure=part, **same) for part in parts_of(measure)]
         return replace(row, parts=Parts(parts[0][0], parts[1][0])) if all(parts) else row
 
     @property
@@ -101,8 +209,21 @@ class Result:
 
         return Plots(self.record)
 
-    def save(self, path: str | PathLike[str]) -> list[Path]:
-        """Write the result in the format of the path's suffix. Returns the files written."""
+    def save(self, path: FilePath) -> list[Path]:
+        """Write the result to a file. It never replaces a table that riskgain did not write.
+
+        Args:
+            path: Its suffix names the format: .html, .json, .csv, .docx, .xlsx, .tex or .md; or
+                .svg, .pdf or .png, for a file of each figure.
+
+        Returns:
+            The files written.
+
+        >>> import riskgain as rg
+        >>> result = rg.from_table([[10, 6], [2, 32]], [[150, 10], [20, 20]])
+        >>> [path.name for path in result.save("table.md")]
+        ['table.md']
+        """
         from riskgain.report.save import save
 
         return save(self.record, Path(path), self._inputs)
@@ -118,14 +239,34 @@ class Result:
         return fragment(self.record)
 
 
+def _points(curve: Curve) -> dict[str, list[float | None]]:
+    """A curve's series, all of one length."""
+    series = dict(curve.series)
+    if edges := series.pop("edges", None):
+        return {"from": edges[:-1], "below": edges[1:], **series}
+    return series
+
+
 def _matches(held: Any, wanted: Any) -> bool:
     if isinstance(held, float) and not isinstance(wanted, str):
         return math.isclose(held, wanted, rel_tol=1e-7)
     return held is not None and str(held) == str(wanted)
 
 
-def load(path: str | PathLike[str]) -> Result:
-    """Read a result that was saved as JSON."""
+def load(path: FilePath) -> Result:
+    """Read a result that was saved as JSON, by this version or an earlier one.
+
+    Args:
+        path: The file.
+
+    Returns:
+        The result, which shows and saves as the original did.
+
+    >>> import riskgain as rg
+    >>> written = rg.from_table([[10, 6], [2, 32]], [[150, 10], [20, 20]]).save("table.json")
+    >>> round(rg.load("table.json").get("nri"), 2)
+    0.13
+    """
     file = Path(path)
     try:
         content = file.read_bytes()

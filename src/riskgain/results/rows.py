@@ -9,6 +9,7 @@ from riskgain.measures import sources
 from riskgain.measures.declare import Measure
 from riskgain.records import Estimate, MeasureInfo
 from riskgain.records.estimate import finite
+from riskgain.records.parts import Part
 
 _FIELDS = ("estimate", "apparent", "se", "lower", "upper", "statistic", "p_value")
 
@@ -19,7 +20,7 @@ def estimates(finding: Finding) -> Iterator[Estimate]:
     cohort = panel.masses.cohort
     for i, point in enumerate(finding.points):
         yield Estimate(
-            measure=measure.id + point.part,
+            measure=measure.id_of(point.part),
             model=model,
             reference=reference,
             at=point.at,
@@ -31,13 +32,15 @@ def estimates(finding: Finding) -> Iterator[Estimate]:
             df=None if np.isnan(finding.df[i]) else int(finding.df[i]),
             method=finding.method,
             note=" ".join(finding.notes[i]) or None,
-            **{name: finite(getattr(finding, name)[i]) for name in _FIELDS},  # type: ignore[arg-type]
+            **{name: finite(getattr(finding, name)[i]) for name in _FIELDS},
         )
 
 
-def describe(measure: Measure, part: str = "") -> MeasureInfo:
+def describe(measure: Measure, part: Part | str | None = None) -> MeasureInfo:
     """A measure's declaration for the reader."""
-    label = measure.label + {"": "", "_events": ", events", "_nonevents": ", non-events"}[part]
+    if isinstance(part, str):
+        part = Part[part[1:].upper()] if part else None
+    label = f"{measure.label}, {part.value}" if part else measure.label
     assert measure.kind != "curve"
     return MeasureInfo(
         label, measure.meaning, measure.family, measure.kind, measure.better, list(measure.sources)
@@ -54,6 +57,6 @@ def descriptions(findings: Iterable[Finding]) -> dict[str, MeasureInfo]:
             sources.WOLBERS: measure.id == "c_harrell" and cohort.competing.any(),
         }
         for part in dict.fromkeys(point.part for point in finding.points):
-            cited = described.setdefault(measure.id + part, describe(measure, part)).sources
+            cited = described.setdefault(measure.id_of(part), describe(measure, part)).sources
             cited += [source for source in used if used[source] and source not in cited]
     return described

@@ -1,8 +1,10 @@
-"""Arrays in, one `Estimate` out: the function that each measure's declaration gives."""
+"""Arrays in, one `Estimate` out: what the public function of each measure runs."""
 
 import inspect
-from dataclasses import fields, replace
-from typing import Any, Protocol, TypedDict, Unpack
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from riskgain.errors import InputError
 from riskgain.inference.analysis import Contrast, Model, Slot
 from riskgain.inference.estimation import Inference
 from riskgain.measures import catalogue
-from riskgain.measures.declare import CUTS, HORIZON, RISKS, Measure, at_cuts
+from riskgain.measures.declare import HORIZON, RISKS, Measure
 from riskgain.measures.views import NEGLIGIBLE, Options, Predictions
 from riskgain.numerics.jit import Array
 from riskgain.records import Estimate
@@ -24,117 +26,46 @@ from riskgain.tables.columns import as_columns
 from riskgain.validation import request, thresholds
 from riskgain.validation.panels import prepare
 
-
-class ArrayOptions(TypedDict, total=False):
-    """The keywords of the array functions. Each takes those that its signature shows."""
-
-    at: float
-    cuts: Any
-    weights: Any
-    cluster: Any
-    prevalence: Any
-    bootstrap: int | None
-    level: float
-    seed: int
-    n_jobs: int | None
-    recalibrate: bool
-    fitted_here: bool
-    breaks: Any
-    specificity: tuple[float, float]
-    sensitivity: tuple[float, float]
-    standardize: bool
-    min_change: float
-    event_value: float
-    nonevent_value: float
+Function = TypeVar("Function", bound=Callable[..., Estimate])
 
 
-class ArrayFunction(Protocol):
-    def __call__(
-        self, outcome: Any, risk: Any, *, reference: Any = None, **options: Unpack[ArrayOptions]
-    ) -> Estimate: ...
+def checked(function: Function) -> Function:
+    """Where Python would raise a bare TypeError over an option, say what the measure takes."""
+    name, parameters = function.__name__, inspect.signature(function).parameters
+    options = [each.name for each in parameters.values() if each.kind is each.KEYWORD_ONLY]
 
-
-_DEFAULTS = {field.name: field.default for field in fields(Options)} | {
-    "cuts": None,
-    "breaks": None,
-    "fitted_here": False,
-    "level": 0.95,
-    "seed": 0,
-}
-
-
-def array_function(measure_id: str) -> ArrayFunction:
-    """The public function of a declared measure."""
-    declared = [found[measure_id] for found in map(catalogue, (False, True)) if measure_id in found]
-    keywords = _keywords(declared[0])
-
-    def function(outcome: Any, risk: Any, *, reference: Any = None, **options: Any) -> Estimate:
-        for name in options.keys() - set(keywords):
+    @wraps(function)
+    def call(*arrays: Any, **given: Any) -> Estimate:
+        for option in given.keys() - parameters.keys():
             raise InputError(
-                f"{name}= does not apply to {measure_id}, which takes: {', '.join(keywords)}."
+                f"{option}= does not apply to {name}, which takes: {', '.join(options)}."
             )
-        outcome = as_outcome(outcome)
-        suited = [m for m in declared if m.for_groups == isinstance(outcome, Groups)]
-        if not suited:
-            needed = (
-                "rg.Groups(labels, order=[...])"
-                if declared[0].for_groups
-                else "binary or rg.Survival"
-            )
-            raise InputError(f"The outcome of {measure_id} must be {needed}.")
-        given = {name: options.get(name, _DEFAULTS.get(name)) for name in keywords}
-        return _evaluate(suited[0], outcome, {"reference": reference, "risk": risk}, given)
+        # `evaluate` explains what a missing reference is for.
+        if "reference" in parameters:
+            given.setdefault("reference", None)
+        return function(*arrays, **given)
 
-    parameters = list(inspect.signature(function).parameters.values())[:-1] + [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=_DEFAULTS.get(name),
-            annotation=ArrayOptions.__annotations__[name],
+    call.__module__ = "riskgain"
+    return cast(Function, call)
+
+
+def declarations(measure_id: str) -> list[Measure]:
+    """A measure as declared for groups, for the other outcomes, or for both."""
+    return [found[measure_id] for found in map(catalogue, (False, True)) if measure_id in found]
+
+
+def evaluate(measure_id: str, arguments: Mapping[str, Any]) -> Estimate:
+    """One measure of the arguments of its public function."""
+    given = dict(arguments)
+    outcome, declared = as_outcome(given.pop("outcome")), declarations(measure_id)
+    suited = [each for each in declared if each.for_groups == isinstance(outcome, Groups)]
+    if not suited:
+        needed = (
+            "rg.Groups(labels, order=[...])" if declared[0].for_groups else "binary or rg.Survival"
         )
-        for name in keywords
-    ]
-    vars(function)["__signature__"] = inspect.Signature(parameters, return_annotation=Estimate)
-    function.__name__ = function.__qualname__ = measure_id
-    function.__module__, function.__doc__ = "riskgain", _docstring(declared[0])
-    return function
-
-
-def _keywords(measure: Measure) -> list[str]:
-    keywords = ["at"] * (measure.points is at_cuts) + ["cuts"] * (
-        CUTS in measure.needs or measure.tuned
-    )
-    keywords += [*measure.options, "weights", "cluster", "prevalence"]
-    if measure.kind != "test" and measure.interval != "none":
-        keywords += ["bootstrap", "level", "seed", "n_jobs"]
-    return keywords
-
-
-def _docstring(measure: Measure) -> str:
-    against = (
-        "It needs a `reference`." if measure.pair else "With `reference`, gives `risk` minus it."
-    )
-    if measure.kind == "test":
-        against = (
-            "It tests `risk`"
-            + ", in the table crossed with `reference`." * measure.pair
-            + "." * (not measure.pair)
-        )
-    errors = (
-        "in closed form, or by `bootstrap` resamples if given"
-        if measure.closed_form
-        else "by the bootstrap (1,000 resamples)"
-    )
-    paragraphs = [
-        f"{measure.label}. {measure.meaning}",
-        measure.definition,
-        f"Higher values of `risk` must mean a worse outcome. {against}"
-        + f" The interval is {errors}." * ("bootstrap" in _keywords(measure)),
-        "Intervals and p-values assume that the models never saw these rows. For models fitted on "
-        "them, pass the formulas to `compare`.",
-        *measure.sources,
-    ]
-    return "\n\n".join(paragraphs)
+        raise InputError(f"The outcome of {measure_id} must be {needed}.")
+    arrays = {"reference": given.pop("reference", None), "risk": given.pop("risk")}
+    return _evaluate(suited[0], outcome, arrays, given)
 
 
 def select_arrays(
@@ -156,8 +87,6 @@ def _evaluate(
     paired = arrays["reference"] is not None
     if measure.pair and not paired:
         raise InputError(f"{measure.id} compares two models: give the old one as reference=.")
-    if paired and measure.kind == "test" and not measure.pair:
-        raise InputError(f"{measure.id} tests one model, so reference= cannot apply. Leave it out.")
     arrays = arrays if paired else {"risk": arrays["risk"]}
     by_group = (measure.for_groups and measure.family != "groups") or measure.id == "pdi"
     predictors = _chance_columns(arrays, outcome) if by_group else arrays
@@ -166,9 +95,9 @@ def _evaluate(
         outcome,
         predictors,
         as_risks,
-        given["prevalence"],
-        weights=given["weights"],
-        cluster=given["cluster"],
+        given.get("prevalence"),
+        weights=given.get("weights"),
+        cluster=given.get("cluster"),
     )
     if len(design.horizons) > 1:
         raise InputError(f"{measure.id} gives one estimate. For several horizons, use compare.")
@@ -178,7 +107,7 @@ def _evaluate(
         )
         for name in arrays
     }
-    contrasts = [Contrast("risk", "reference")] * paired
+    contrasts = [Contrast("risk", "reference")] if paired else []
     prepared = prepare(
         design,
         selection,
@@ -205,9 +134,9 @@ def _evaluate(
         prefer_resampling=plan.count > 0,
     )
     slot = Slot(analysis.panels[0], measure, "risk", "reference" if paired else None)
-    notes = [thresholds.DEFAULT_CUTS] * (prepared.cuts_from == "default") + left_out(
-        design, selection
-    )
+    notes = left_out(design, selection)
+    if prepared.cuts_from == "default":
+        notes.insert(0, thresholds.DEFAULT_CUTS)
     total, *parts = (
         replace(row, note=" ".join(filter(None, [row.note, *notes])) or None)
         for row in rows.estimates(inference.findings[slot])
@@ -221,10 +150,10 @@ def _evaluate(
 
 def left_out(design: Design, selection: Selection) -> list[str]:
     """A sentence on the incomplete rows, if there are any."""
+    if not selection.missing:
+        return []
     costs = ", ".join(f"{name} {count:,}" for name, count in selection.missing.items())
-    return [
-        f"Left out for missing values: {design.size - len(selection.cohort):,} rows ({costs})."
-    ] * bool(costs)
+    return [f"Left out for missing values: {design.size - len(selection.cohort):,} rows ({costs})."]
 
 
 def _chance_columns(arrays: dict[str, Any], outcome: Groups) -> dict[str, Any]:

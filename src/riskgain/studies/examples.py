@@ -1,6 +1,7 @@
 """The bundled public data sets."""
 
 from pathlib import Path
+from typing import Literal
 
 from riskgain.cohort import checks
 
@@ -11,6 +12,17 @@ CREDITS = {
 }
 
 
-def example(name: str) -> Path:
-    """The path of a bundled data set: "flchain", "pima" or "pbc"."""
+def example(name: Literal["flchain", "pima", "pbc"] | str) -> Path:
+    """A bundled public data set.
+
+    Args:
+        name: "flchain" (free light chain and mortality), "pima" (diabetes) or "pbc" (liver
+            disease).
+
+    Returns:
+        The path of its CSV file.
+
+    >>> example("pima").name
+    'pima.csv'
+    """
     return Path(__file__).parents[1] / "data" / f"{checks.choice('The example', name, CREDITS)}.csv"

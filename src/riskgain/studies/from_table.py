@@ -1,7 +1,6 @@
 """`from_table`: what follows from a paper's reclassification table?"""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -12,15 +11,16 @@ from riskgain.results.result import Result
 from riskgain.studies import inputs
 from riskgain.studies.compare import compare
 from riskgain.tables.counts import read_counts
+from riskgain.typing import Counts, Numbers, Origin
 from riskgain.validation import thresholds
 
 
 def from_table(
-    events: Any,
-    nonevents: Any,
+    events: Counts,
+    nonevents: Counts,
     *,
-    cuts: Any = None,
-    origin: str | None = None,
+    cuts: Numbers | None = None,
+    origin: Origin | None = None,
     bootstrap: int | None = None,
     level: float = 0.95,
     seed: int = 0,
@@ -39,6 +39,9 @@ def from_table(
         level: The intervals' level.
         seed: Fixes the resamples.
         n_jobs: The number of workers.
+
+    Returns:
+        A result whose model is `new` and whose reference is `old`.
 
     >>> round(from_table([[10, 6], [2, 32]], [[150, 10], [20, 20]]).get("nri").estimate, 2)
     0.13
