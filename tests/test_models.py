@@ -239,7 +239,7 @@ def test_external_validation():
     assert (gain.estimate, gain.se, gain.p_value) == approx(
         (expected.estimate, expected.se, expected.p_value)
     )
-    with pytest.raises(rg.InputError, match="'east' in the test data"):
+    with pytest.raises(rg.InputError, match="'east' in the new data"):
         fit(train, "y", "site", test_data=test.replace("west", "east"))
 
 

@@ -16,6 +16,9 @@ class InputError(ValueError):
 LIMITS = {
     "rows": 50_000_000,
     "model columns": 1_000,
+    "characters in a formula": 1_000_000,
+    "expanded terms": 20_000,
+    "strata": 1_000,
     "models": 100,
     "cuts": 100,
     "groups": 20,

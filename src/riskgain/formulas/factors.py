@@ -1,215 +1,274 @@
-"""Evaluating one factor of a formula, such as `log(kappa + lambda)` or `rcs(age, 4)`.
+"""One factor of a formula, such as `sex`, `log(crp)` or `rcs(age, 4)`, and how it is coded."""
 
-The expression is walked here and never handed to Python, so a formula cannot run code.
-"""
-
-import ast
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
+import math
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from riskgain.cohort.patients import Rows
-from riskgain.errors import InputError, suggestion
+from riskgain.errors import InputError
+from riskgain.formulas.arithmetic import Calculator, check_arithmetic, label_test, remedy_for
+from riskgain.formulas.categories import KnownCategories, levels_present
+from riskgain.formulas.knots import place_knots
+from riskgain.formulas.syntax import Node, written, written_number
+from riskgain.formulas.tokens import Wording, quoted_name, quoted_text
 from riskgain.numerics.jit import Array
 from riskgain.numerics.splines import KNOT_SHARES, spline_columns
 
-_FUNCTIONS: dict[str, np.ufunc] = {
-    "I": np.positive,
-    "log": np.log,
-    "log2": np.log2,
-    "log10": np.log10,
-    "log1p": np.log1p,
-    "exp": np.exp,
-    "sqrt": np.sqrt,
-    "abs": np.abs,
-    "pmin": np.minimum,
-    "pmax": np.maximum,
-}
-_WHOLE_FACTORS = ("C", "rcs", "poly")
-_OPERATORS: dict[type, Callable[..., Any]] = {
-    ast.Add: np.add,
-    ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
-    ast.Div: np.divide,
-    ast.Pow: np.power,
-    ast.USub: np.negative,
-    ast.UAdd: np.positive,
-    ast.Lt: np.less,
-    ast.LtE: np.less_equal,
-    ast.Gt: np.greater,
-    ast.GtE: np.greater_equal,
-    ast.Eq: np.equal,
-    ast.NotEq: np.not_equal,
-}
-
-
-@dataclass(frozen=True)
-class Categories:
-    """Each row's place among the labels, the first of which is the reference."""
-
-    codes: Array
-    labels: list[str]
-
-
-#: One column, a categorical one, or several columns by the suffix of their names.
-Values = Array | Categories | dict[str, Array]
-
-
-def check_function(name: str, formula: str) -> None:
-    """Refuse any function but the known ones."""
-    if name not in (known := [*_FUNCTIONS, *_WHOLE_FACTORS]):
-        raise InputError(
-            f"The formula {formula!r} calls {name!r}, which is not one of {', '.join(known)}. "
-            f"{suggestion(name, known) if name.lower() != 'factor' else 'Use C(x).'}"
-        )
+_KEYWORDS = {"C": "ref", "rcs": "knots", "poly": "degree"}
 
 
 @dataclass(frozen=True)
 class Factor:
-    """An expression, whose names stand for `columns`."""
+    """A factor as the user wrote it. Two are equal if they differ only in spelling."""
 
-    label: str
-    node: ast.expr
-    columns: Mapping[str, str]
+    key: str
+    label: str = field(compare=False)
+    #: The arithmetic inside any C, rcs or poly.
+    node: Node = field(compare=False)
+    function: str | None = field(default=None, compare=False)
+    #: The reference category, the number or list of knots, or the degree.
+    option: str | float | tuple[float, ...] | None = field(default=None, compare=False)
 
-    def evaluate(self, rows: Rows, learned: dict[str, Any]) -> Values:
-        """Its values. Categories and knots come from `learned`, or are found and put there."""
-        node = self.node
-        if isinstance(node, ast.Name) and rows.column(self.columns[node.id]).is_categorical():
-            return self._categories(node, None, rows, learned)
-        call = (
-            node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
-        )
-        if not isinstance(node, ast.Call) or call not in _WHOLE_FACTORS:
-            return self._finite(node, rows)
-        arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
-        if not 1 <= len(arguments) <= 2:
-            raise self._refusal("needs a column, and at most one more argument")
-        option = self._literal(arguments[1]) if len(arguments) == 2 else None
-        if call == "C":
-            return self._categories(arguments[0], option, rows, learned)
-        x = self._finite(arguments[0], rows)
-        if call == "poly":
-            if option not in (2, 3, 4, 5):
-                raise self._refusal("needs a degree from 2 to 5, as in poly(age, 2)")
-            return {f" ^{power}": x**power for power in range(1, int(option) + 1)}
-        if self.label not in learned:
-            learned[self.label] = self._knots(x, 4 if option is None else option)
-        columns = spline_columns(x[None].copy(), learned[self.label])[0, 1:]
-        return {"′" * place: column for place, column in enumerate(columns)}
+    @classmethod
+    def of_column(cls, column: str) -> "Factor":
+        return cls(quoted_name(column), column, Node("column", column))
 
-    def _categories(
-        self, node: ast.expr, first: Any, rows: Rows, learned: dict[str, Any]
-    ) -> Values:
-        if not isinstance(node, ast.Name):
-            raise self._refusal("needs a plain column")
-        name = self.columns[node.id]
-        levels, codes = rows.column(name).levels(), rows.codes(name)
-        present = np.flatnonzero(np.bincount(codes, minlength=len(levels.labels))).tolist()
-        if self.label not in learned:
-            if len(present) == len(codes) or len(present) > max(20, len(codes) / 5):
-                raise self._refusal(
-                    f"has {len(present):,} categories in {len(codes):,} rows, like an identifier. "
-                    "Leave it out, group its values, or give it as cluster="
-                )
-            if len(present) == 1:
-                raise self._refusal(f"is constant: {levels.labels[present[0]]!r}. Leave it out")
-            if first is not None:
-                if levels.find(first) not in present:
-                    raise self._refusal(f"has no category {first!r}")
-                present.sort(key=lambda level: level != levels.find(first))
-            learned[self.label] = [levels.labels[level] for level in present]
-        places = {label: place for place, label in enumerate(learned[self.label])}
-        if new := [levels.labels[level] for level in present if levels.labels[level] not in places]:
-            raise self._refusal(
-                f"has the category {new[0]!r} in the test data, which the model never saw. Merge "
-                "it with another in both tables, or leave those rows out"
+    @classmethod
+    def parsed(cls, node: Node, wording: Wording) -> "Factor":
+        if node.kind == "column":
+            return cls.of_column(node.value)
+        factor = cls(written(node), wording.text[node.start : node.end], node)
+        if node.calls(*_KEYWORDS):
+            factor = replace(factor, node=node.parts[0], function=node.value)
+            factor = replace(factor, option=factor._option(node))
+        check_arithmetic(factor.node, wording)
+        if not node.columns():
+            raise refusal(factor.label, "is constant. Leave it out")
+        return factor
+
+    def learn(self, rows: Rows, categories_from: Rows) -> "CodedFactor":
+        """Its coding: knots from `rows`, and categories from `categories_from`."""
+        if self.function == "C" or (
+            self.function is None
+            and self.node.kind == "column"
+            and rows.column(self.node.value).is_categorical()
+        ):
+            categories = self._categories(categories_from)
+            return CodedFactor(self.label, self.node, categories=categories)
+        node, compared = self.node, {}
+        if node.kind != "column":
+            compared = compared_categories(node, categories_from)
+            with np.errstate(all="ignore"):
+                node = Calculator(rows, compared).with_ends(node)
+        coded = CodedFactor(self.label, node, compared)
+        if self.function == "rcs":
+            return replace(coded, knots=self._knots(coded.numbers(rows)))
+        if self.function == "poly":
+            assert isinstance(self.option, float)
+            degree = int(self.option)
+            return replace(coded, degree=degree, centre=_centre(coded.numbers(rows), degree))
+        return coded
+
+    def _option(self, call: Node) -> str | float | tuple[float, ...] | None:
+        if len(call.parts) > 2:
+            raise refusal(self.label, "needs a column, and at most one more argument")
+        given = call.parts[1] if len(call.parts) == 2 else None
+        if given and given.kind == "keyword":
+            if given.value != _KEYWORDS[call.value]:
+                raise refusal(self.label, f"takes {_KEYWORDS[call.value]}=, not {given.value}=")
+            given = given.parts[0]
+        number = given.constant() if given else None
+        if call.value == "poly":
+            if number not in (2, 3, 4, 5):
+                raise refusal(self.label, "needs a degree from 2 to 5, as in poly(age, 2)")
+            return number
+        if call.value == "C":
+            if self.node.kind != "column":
+                raise refusal(self.label, "needs a plain column")
+            if given and given.kind != "text" and number is None:
+                raise refusal(self.label, "needs a number or quoted text as its reference")
+            return given.value if given and given.kind == "text" else number
+        if given is None or number in KNOT_SHARES:
+            return number or 4.0
+        knots = [part.constant() for part in given.parts]
+        if given.kind != "list" or None in knots:
+            raise refusal(
+                self.label, "needs 3 to 7 knots, or a list of them: rcs(age, [40, 55, 70])"
             )
-        recoded = np.array([places.get(label, -1) for label in levels.labels])
-        return Categories(recoded[codes], learned[self.label])
+        return tuple(sorted({knot for knot in knots if knot is not None}))
 
-    def _knots(self, x: Array, option: Any) -> Array:
-        if isinstance(option, list | tuple) and all(isinstance(k, int | float) for k in option):
-            knots = np.unique(np.array(option, float))
-        elif isinstance(option, int | float) and option in KNOT_SHARES:
-            knots = np.unique(np.quantile(x, KNOT_SHARES[int(option)]))
-        else:
-            raise self._refusal("needs 3 to 7 knots, or a list of them: rcs(age, [40, 55, 70])")
-        if len(knots) < 3 or not np.isfinite(knots).all():
-            raise self._refusal("has under three distinct knots. Use the column as it is, or C()")
+    def _categories(self, rows: Rows) -> KnownCategories:
+        levels = rows.column(self.node.value).levels()
+        present = levels_present(rows, self.node.value)
+        refuse_identifier(self.label, len(present), len(rows))
+        if len(present) == 1:
+            raise refusal(self.label, f"is constant: {levels.labels[present[0]]!r}. Leave it out")
+        if self.option is not None:
+            given = self.option
+            first = levels.find(
+                int(given) if isinstance(given, float) and given % 1 == 0 else given
+            )
+            if first not in present:
+                shown = written_number(given) if isinstance(given, float) else repr(given)
+                raise refusal(self.label, f"has no category {shown}")
+            present.sort(key=lambda level: level != first)
+        return KnownCategories.among(levels, present)
+
+    def _knots(self, x: Array) -> tuple[float, ...]:
+        knots = self.option
+        if isinstance(knots, float):
+            knots = tuple(place_knots(x, int(knots)).tolist())
+        if not isinstance(knots, tuple) or len(knots) < 3:
+            raise refusal(
+                self.label, "has under three distinct knots. Use the column as it is, or C()"
+            )
         return knots
 
-    def _finite(self, node: ast.expr, rows: Rows) -> Array:
+
+@dataclass(frozen=True)
+class CodedFactor:
+    """A factor with all that it learned: categories, a spline, powers, or else one number."""
+
+    label: str
+    node: Node
+    #: The categories of the columns that its arithmetic compares with a label.
+    compared: dict[str, KnownCategories] = field(default_factory=dict)
+    categories: KnownCategories | None = None
+    knots: tuple[float, ...] = ()
+    degree: int = 1
+    #: What is subtracted before powers are taken.
+    centre: float = 0.0
+
+    @property
+    def names(self) -> list[str]:
+        """Its columns' names. Categories have one each, the reference included."""
+        if self.categories:
+            return [f"{self.label}[{label}]" for label in self.categories.labels]
+        if self.knots:
+            return [self.label + "′" * place for place in range(len(self.knots) - 1)]
+        if self.degree == 1:
+            return [self.label]
+        stem = _less(self.node, self.centre) if self.centre else f"{self.label} "
+        return [f"{stem}^{power}" for power in range(1, self.degree + 1)]
+
+    def columns(self, rows: Rows) -> Array:
+        """Its columns in any rows, as (columns, rows)."""
+        if self.categories:
+            return np.asarray(self.codes(rows) == np.arange(len(self.categories.labels))[:, None])
+        return self.expand(self.numbers(rows))
+
+    def expand(self, x: Array) -> Array:
+        """The columns for some values of its arithmetic."""
+        if self.knots:
+            return spline_columns(np.array(x, float, ndmin=2), np.array(self.knots))[0, 1:]
+        if self.degree > 1:
+            return np.cumprod(np.tile(x - self.centre, (self.degree, 1)), axis=0)
+        return x[None]
+
+    def expressions(self) -> list[str]:
+        """Each column as arithmetic that can stand in a product."""
+        if self.categories:
+            column = written(self.node)
+            return [f"({column} == {quoted_text(label)})" for label in self.categories.labels]
+        if self.degree > 1:
+            base = _less(self.node, self.centre) if self.centre else written(self.node, "^")
+            return [base, *(f"{base}^{power}" for power in range(2, self.degree + 1))]
+        return [written(self.node, "*"), *map(self._bend, self.knots[:-2])]
+
+    def codes(self, rows: Rows) -> Array:
+        """Each row's place among its categories."""
+        assert self.categories
+        levels, own = rows.column(self.node.value).levels(), rows.codes(self.node.value)
+        codes: Array = self.categories.places_of(levels)[own]
+        if codes.min(initial=0) < 0:
+            place = int(codes.argmin())
+            row = rows.name(self.node.value, place)
+            if own[place] < 0:
+                raise refusal(self.label, f"is missing in {row}", "is missing in some rows")
+            found = f"has the category {levels.labels[own[place]]!r}"
+            rest = (
+                f"which the model never saw. It knows {_listed(self.categories.labels)}. Merge it "
+                "with one of them, or leave those rows out"
+            )
+            raise refusal(
+                self.label, f"{found} in the new data ({row}), {rest}", f"{found}, {rest}"
+            )
+        return codes
+
+    def numbers(self, rows: Rows) -> Array:
+        """The value of its arithmetic in each row."""
+        calculator = Calculator(rows, self.compared)
         with np.errstate(all="ignore"):
-            values = self._number(node, rows)
-        if values.ndim == 0:
-            raise self._refusal("is constant. Leave it out")
-        if not np.isfinite(values).all():
+            values = calculator.value(self.node)
+            if np.isfinite(values).all():
+                return values
             bad = ~np.isfinite(values)
-            place, names = int(bad.argmax()), list(self.columns.values())
-            held = ", ".join(
-                f"{name} = {rows.numbers(name)[place]:g}"
-                for name in names
-                if not rows.column(name).is_categorical()
-            )
-            raise self._refusal(
-                f"is not a finite number in {rows.name(names[0], place)}, where {held} "
-                f"({bad.sum():,} in all). Correct the value, or use a transform that allows it, "
-                "such as log1p for zeros",
-                impersonal=f"is not a finite number in {bad.sum():,} of the rows",
-            )
-        return values
+            place = int(bad.argmax())
+            remedy = remedy_for(calculator.culprit(self.node, place))
+        raise refusal(
+            self.label,
+            f"is not a finite number in {calculator.describe(self.node, place)} "
+            f"({bad.sum():,} in all). {remedy}",
+            f"is not a finite number in {bad.sum():,} of the rows",
+        )
 
-    def _number(self, node: ast.expr, rows: Rows) -> Array:
-        function: Callable[..., Any]
-        match node:
-            case ast.Name(id=name) if name in self.columns:
-                return rows.numbers(self.columns[name])
-            case ast.Constant(value=int() | float() as value):
-                return np.array(float(value))
-            case ast.Compare(
-                ast.Name(id=name), [ast.Eq() | ast.NotEq() as op], [ast.Constant(str() as label)]
-            ):
-                column = self.columns.get(name, name)
-                levels = rows.column(column).levels()
-                if (level := levels.find(label)) is None:
-                    raise self._refusal(
-                        f"has no category {label!r}. {suggestion(label, levels.labels)[:-1]}"
-                    )
-                return _OPERATORS[type(op)](rows.codes(column), level).astype(float)
-            case ast.Call(ast.Name(id=name), args, []) if name in _FUNCTIONS:
-                function, operands = _FUNCTIONS[name], args
-                if len(args) != _FUNCTIONS[name].nin:
-                    raise self._refusal(
-                        f"gives {name} {len(args)} arguments, not {_FUNCTIONS[name].nin}"
-                    )
-            case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
-                function, operands = _OPERATORS[type(operator)], [left, right]
-            case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
-                function, operands = _OPERATORS[type(sign)], [operand]
-            case ast.Compare(left, [relation], [right]) if type(relation) in _OPERATORS:
-                function, operands = _OPERATORS[type(relation)], [left, right]
-            case ast.BoolOp(joint, operands):
-                parts = np.broadcast_arrays(*(self._number(part, rows) for part in operands))
-                return (np.all if isinstance(joint, ast.And) else np.any)(parts, axis=0) * 1.0
-            case _:
-                raise self._refusal(
-                    "is not arithmetic on columns. C, rcs and poly must be outermost"
-                )
-        values = [self._number(operand, rows) for operand in operands]
-        # An undefined operand stays undefined, even through a comparison.
-        return np.where(np.isnan(sum(np.abs(value) for value in values)), np.nan, function(*values))
+    def _bend(self, knot: float) -> str:
+        first, before, last = self.knots[0], self.knots[-2], self.knots[-1]
+        cubes = [f"pmax({_less(self.node, k)[1:-1]}, 0)^3" for k in (knot, before, last)]
+        near, far = (last - knot) / (last - before), (before - knot) / (last - before)
+        return (
+            f"({cubes[0]} - {written_number(near)}*{cubes[1]} + {written_number(far)}*{cubes[2]})"
+            f"/{written_number((last - first) ** 2)}"
+        )
 
-    def _literal(self, node: ast.expr) -> Any:
-        try:
-            return ast.literal_eval(node)
-        except (ValueError, TypeError):
-            raise self._refusal(
-                "needs a number, a list or quoted text as its second argument"
-            ) from None
 
-    def _refusal(self, reason: str, impersonal: str | None = None) -> InputError:
-        opening = f"The predictor {self.label!r}"
-        return InputError(f"{opening} {reason}.", f"{opening} {impersonal or reason}.")
+def compared_categories(node: Node, rows: Rows) -> dict[str, KnownCategories]:
+    """The categories of each column that some arithmetic compares with a label."""
+    known = {}
+    for column in dict.fromkeys(test[0] for part in node.walk() if (test := label_test(part))):
+        levels = rows.column(column).levels()
+        labels = [t[1] for part in node.walk() if (t := label_test(part)) and t[0] == column]
+        # An identifier's values are patients' data, and so are not kept.
+        if not _like_identifier(len(levels.labels), len(levels.codes)):
+            spelt = {level: label for label in labels if (level := levels.find(label)) is not None}
+            shown = [spelt.get(level, label) for level, label in enumerate(levels.labels)]
+            if len(spelt) == len(set(labels)):
+                known[column] = KnownCategories(shown, levels.values.tolist())
+    return known
+
+
+def refuse_identifier(label: str, categories: int, rows: int) -> None:
+    """Refuse categories that hold hardly more than a row each."""
+    if _like_identifier(categories, rows):
+        raise refusal(
+            label,
+            f"has {categories:,} categories in {rows:,} rows, like an identifier. "
+            "Leave it out, group its values, or give it as cluster=",
+        )
+
+
+def refusal(label: str, reason: str, impersonal: str | None = None) -> InputError:
+    """An error about one predictor."""
+    opening = f"The predictor {label!r}"
+    return InputError(f"{opening} {reason}.", f"{opening} {impersonal or reason}.")
+
+
+def _like_identifier(categories: int, rows: int) -> bool:
+    return categories == rows or categories > max(20, rows / 5)
+
+
+def _centre(x: Array, degree: int) -> float:
+    """Zero; or a round value amid the data, if raw powers would be alike, as those of years are."""
+    mean, spread = float(x.mean()), float(x.std())
+    if not 0 < spread < abs(mean) * 1e-6 ** (1 / degree):
+        return 0.0
+    return round(mean, -math.floor(math.log10(spread)))
+
+
+def _less(node: Node, number: float) -> str:
+    return f"({written(node, '+')} {'-' if number >= 0 else '+'} {written_number(abs(number))})"
+
+
+def _listed(labels: list[str]) -> str:
+    return ", ".join(map(repr, labels[:10])) + (", ..." if len(labels) > 10 else "")

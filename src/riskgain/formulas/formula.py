@@ -1,55 +1,56 @@
-"""From a formula's text to its design matrix.
+"""A model's formula: checked when it is read, and coded when it meets its training rows."""
 
-Each factor is evaluated by `factors` under a safe name. Formulaic then sees only those names, and
-expands the interactions and codes the categories.
-"""
-
-import ast
+import copy
+import itertools
 import math
-import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from riskgain.cohort.patients import Rows
-from riskgain.errors import InputError, check_limit
-from riskgain.formulas.factors import Categories, Factor, Values, check_function
-from riskgain.formulas.tokens import Token, tokenize
+from riskgain.errors import check_limit
+from riskgain.formulas.arithmetic import check_arithmetic, is_condition
+from riskgain.formulas.categories import Categories
+from riskgain.formulas.design import Coding, Matrix, Product
+from riskgain.formulas.factors import Factor
+from riskgain.formulas.patterns import matching
+from riskgain.formulas.strata import Strata
+from riskgain.formulas.syntax import Node, parse, written
+from riskgain.formulas.terms import Expansion, Term, blocks_of, distinct, label_of
+from riskgain.formulas.tokens import Wording, tokenize
 from riskgain.numerics.jit import Array
 from riskgain.tables.columns import Column
 
-_AS_PYTHON = {"^": "**", "&": "and", "|": "or"}
-_DEEPEST = 200
+__all__ = ["Categories", "Coding", "Formula", "Matrix", "PanelTerm", "gaps_of"]
+
+_FEWER = "Use fewer interactions, group the categories, or put the markers in lasso()."
 
 
 @dataclass(frozen=True)
-class Matrix:
-    """A design's columns without the intercept, as (columns, rows)."""
+class PanelTerm:
+    """Markers to be chosen or shrunk: a `lasso`, `ridge` or `best` term."""
 
-    columns: Array
-    names: list[str]
-    #: What enters the linear predictor with a coefficient of 1.
-    offset: Array | None = None
-    #: The rows that share a baseline hazard.
-    strata: Categories | None = None
-
-
-@dataclass(frozen=True)
-class Coding:
-    """A formula with the categories and knots that it learned from the training rows."""
-
-    formula: "Formula"
-    learned: dict[str, Any]
-
-    def matrix(self, rows: Rows) -> Matrix:
-        """The design of any rows."""
-        return self.formula._matrix(rows, self.learned)
+    kind: Literal["lasso", "ridge", "best"]
+    label: str
+    #: How many `best` chooses.
+    count: int | None
+    #: The lasso's share of the penalty: 1 by default, and 0 for `ridge`.
+    alpha: float
+    penalty: float | None
+    #: The members that are plain columns, whether numbers or categories, patterns expanded.
+    columns: list[str]
+    #: The other members, such as log(crp), C(stage) or a:b, each as a formula of one term.
+    others: list["Formula"]
 
 
 class Formula:
-    """A checked formula. `outcome` names the columns that cannot be predictors."""
+    """A checked formula.
+
+    `outcome` names the columns that cannot be predictors, and `design` those that a pattern also
+    leaves out, such as the weights.
+    """
 
     def __init__(
         self,
@@ -57,161 +58,208 @@ class Formula:
         names: Sequence[str],
         resolve: Callable[[str], str],
         outcome: Collection[str],
+        design: Collection[str] = (),
     ) -> None:
-        self.text = text
-        tokens = list(tokenize(text, names, resolve))
+        self.text, wording = text, Wording("formula", text)
+        tokens = list(tokenize(wording, names, resolve))
         if len(tokens) > 1 and tokens[1][:2] == ("symbol", "~") and tokens[0].value in outcome:
             tokens = tokens[1:]
         if tokens and tokens[0][:2] == ("symbol", "~"):
             tokens = tokens[1:]
-        self.columns = list(dict.fromkeys(t.value for t in tokens if t.kind == "column"))
-        if leaked := [name for name in self.columns if name in outcome]:
-            raise self._refusal(f"has {leaked[0]!r}, which is the outcome itself. Leave it out")
-        self.factors: dict[str, Factor] = {}
-        self._skeleton = " ".join(self._replace_factors(tokens))
-        try:
-            tree = ast.parse(self._skeleton.replace(":", "@"), mode="eval").body
-        except (SyntaxError, RecursionError, MemoryError):
-            raise self._refusal(
-                "is incomplete. Join predictors with +, as in 'age + sex'"
-            ) from None
-        check_limit("model columns", self._count_terms(tree), "Use fewer interactions.")
+        if leaked := [t.value for t in tokens if t.kind == "column" and t.value in outcome]:
+            raise wording.refusal(f"has {leaked[0]!r}, which is the outcome itself. Leave it out")
+        expansion = Expansion(wording)
+        self.terms = sorted(expansion.terms(parse(wording, tokens)), key=len)
+        check_limit("model columns", len(self.terms), _FEWER)
+        special = expansion.special
+        self.offsets = _offsets([node for node in special if node.calls("offset")], wording)
+        self.strata = _strata([node for node in special if node.calls("strata")], wording)
+        #: The columns of the free terms, the offsets and the strata; not those of the panel.
+        self.columns = self._columns(t.value for t in tokens if t.kind == "column")
+        self.panel: PanelTerm | None = None
+        self._members = 0
+        for node in special:
+            if node.calls("lasso", "ridge", "best"):
+                if self.panel:
+                    raise wording.refusal("may have only one lasso, ridge or best. Join them")
+                self.panel = self._panel(node, wording, names, {*outcome, *design, *self.columns})
 
     @classmethod
     def of_column(cls, column: str, outcome: Collection[str]) -> "Formula":
         """The formula of one column, whatever its name."""
-        return cls(f"`{column.replace('`', ' ')}`", [], lambda _: column, outcome)
+        return cls(f"`{column.replace('`', '``')}`", [], lambda _: column, outcome)
+
+    def with_members(self, members: Iterable["str | Formula"]) -> "Formula":
+        """A plain formula: the free terms, then some of the panel's columns and other members."""
+        added: list[Term] = []
+        for member in members:
+            added += [(Factor.of_column(member),)] if isinstance(member, str) else member.terms
+        formula = self._with(distinct([*self.terms, *added]), self.offsets, self.strata)
+        formula._members = len(added)
+        return formula
 
     def gaps(self, column: Callable[[str], Column]) -> dict[str, Array]:
         """Where each of its columns is missing."""
         return {name: gaps_of(column(name)) for name in self.columns}
 
-    def learn(self, rows: Rows) -> tuple[Coding, Matrix]:
-        """The coding that these training rows call for, and their design."""
-        coding = Coding(self, {})
+    def learn(self, rows: Rows, categories_from: Rows | None = None) -> tuple[Coding, Matrix]:
+        """The coding that these training rows call for, and their design.
+
+        In a fold, `categories_from` is all the rows: a category that the training rows lack then
+        gets a column of zeros.
+        """
+        coding = self.coding(rows, categories_from)
         return coding, coding.matrix(rows)
 
+    def coding(self, rows: Rows, categories_from: Rows | None = None) -> Coding:
+        """The coding alone; see `learn`."""
+        every = rows if categories_from is None else categories_from
+        places = {f: place for place, f in enumerate(dict.fromkeys(itertools.chain(*self.terms)))}
+        coded = [factor.learn(rows, every) for factor in places]
+        widths = [len(factor.names) for factor in coded]
+        categorical = {factor for factor, place in places.items() if coded[place].categories}
+        products: list[Product] = []
+        terms, interactions = {}, set[int]()
+        for term, blocks in zip(self.terms, blocks_of(self.terms, categorical), strict=True):
+            start = len(products)
+            for block in blocks:
+                choices = [
+                    [(places[factor], column) for column in range(skip, widths[places[factor]])]
+                    for factor, skip in block.items()
+                ]
+                if not self._members:
+                    count = len(products) + math.prod(map(len, choices))
+                    check_limit("model columns", count, _FEWER)
+                # The first factor varies fastest, as in R.
+                products += [product[::-1] for product in itertools.product(*choices[::-1])]
+            terms[label_of(term)] = list(range(start, len(products)))
+            if len(term) > 1:
+                interactions.update(range(start, len(products)))
+        offsets = [factor.learn(rows, every) for factor in self.offsets]
+        strata = Strata.learn(self.strata, every) if self.strata else None
+        return Coding(coded, products, terms, offsets, strata, frozenset(interactions))
+
     def _matrix(self, rows: Rows, learned: dict[str, Any]) -> Matrix:
-        size = len(rows)
-        values = {name: factor.evaluate(rows, learned) for name, factor in self.factors.items()}
-        labels = [factor.label for factor in self.factors.values()]
-        plain = all(isinstance(value, np.ndarray) for value in values.values())
-        if plain and re.fullmatch(r"(1|f\d+)( \+ (1|f\d+))*", self._skeleton):
-            # A screen of thousands of plain markers cannot afford Formulaic for each.
-            return Matrix(np.array(list(values.values()), float).reshape(len(values), size), labels)
-        return self._expand(values, size)
+        if not learned:
+            learned["coding"] = self.coding(rows)
+        return learned["coding"].matrix(rows)
 
-    def _expand(self, values: dict[str, Values], size: int) -> Matrix:
-        import formulaic
-        import pandas as pd
+    def _with(self, terms: list[Term], offsets: list[Factor], strata: list[Factor]) -> "Formula":
+        formula = copy.copy(self)
+        formula.terms, formula.offsets, formula.strata, formula.panel = terms, offsets, strata, None
+        formula.columns = formula._columns([])
+        parts = [":".join(factor.key for factor in term) for term in terms]
+        parts += [factor.key for factor in offsets]
+        parts += [f"strata({factor.key})" for factor in strata]
+        formula.text = " + ".join(parts) or "1"
+        return formula
 
-        terms = formulaic.Formula(self._skeleton)
-        widths = {
-            name: len(v.labels) - 1
-            if isinstance(v, Categories)
-            else len(v)
-            if isinstance(v, dict)
-            else 1
-            for name, v in values.items()
-        }
-        count = sum(math.prod(widths.get(str(f), 0) for f in term.factors) for term in terms)
-        check_limit("model columns", count, "Use fewer interactions, or group the categories.")
-        several = {name: value for name, value in values.items() if isinstance(value, dict)}
-        single = {
-            name: pd.Categorical.from_codes(value.codes, range(len(value.labels)))
-            if isinstance(value, Categories)
-            else value
-            for name, value in values.items()
-            if name not in several
-        }
-        frame = pd.DataFrame(single, index=pd.RangeIndex(size))
-        matrix = terms.get_model_matrix(frame, context=several, output="numpy", na_action="ignore")
+    def _columns(self, order: Iterable[str]) -> list[str]:
+        factors = itertools.chain(*self.terms, self.offsets, self.strata)
+        used = dict.fromkeys(name for factor in factors for name in factor.node.columns())
+        return list(dict.fromkeys(name for name in (*order, *used) if name in used))
 
-        def readable(match: re.Match[str]) -> str:
-            value, label = values[match[1]], self.factors[match[1]].label
-            if isinstance(value, Categories):
-                return f"{label}[{value.labels[int(match[2])]}]"
-            return label + (match[2] or "")
-
-        pattern = re.compile(r"(f\d+)(?:\[(?:T\.)?([^\]]*)\])?")
-        names = [pattern.sub(readable, name) for name in matrix.model_spec.column_names[1:]]
-        return Matrix(np.ascontiguousarray(np.asarray(matrix, float).T[1:]), names)
-
-    def _replace_factors(self, tokens: list[Token]) -> list[str]:
-        safe_names: dict[str, str] = {}
-        skeleton, place = [], 0
-        while place < len(tokens):
-            token, end = tokens[place], place + 1
-            if token.kind == "function":
-                depth = 0
-                while end < len(tokens) and (depth or end == place + 1):
-                    depth += {("symbol", "("): 1, ("symbol", ")"): -1}.get(tokens[end][:2], 0)
-                    end += 1
-            if token.kind in ("function", "column"):
-                key = repr([part[:2] for part in tokens[place:end]])
-                name = safe_names.setdefault(key, f"f{len(safe_names)}")
-                if name not in self.factors:
-                    self.factors[name] = self._factor(tokens[place:end])
-                skeleton.append(name)
+    def _panel(
+        self, call: Node, wording: Wording, names: Sequence[str], taken: set[str]
+    ) -> PanelTerm:
+        count, alpha, penalty, members = _panel_options(call, wording)
+        columns: list[str] = []
+        terms: list[Term] = []
+        expansion = Expansion(wording)
+        for member in members:
+            if member.kind == "text":
+                columns += _pattern_members(member, wording, names, taken)
             else:
-                skeleton.append("**" if token.value == "^" else token.value)
-            place = end
-        return skeleton
-
-    def _factor(self, tokens: list[Token]) -> Factor:
-        columns = dict.fromkeys(token.value for token in tokens if token.kind == "column")
-        safe = {column: f"v{place}" for place, column in enumerate(columns)}
-        words = []
-        for kind, value, *_ in tokens:
-            if kind == "function":
-                check_function(value, self.text)
-            elif kind == "number":
-                value = repr(min(float(value), 1e308))
-            elif kind == "text":
-                value = repr(value[1:-1])
-            words.append(safe[value] if kind == "column" else _AS_PYTHON.get(value, value))
-        label = tokens[0].value if len(tokens) == 1 else self.text[tokens[0].start : tokens[-1].end]
-        try:
-            if len(tokens) > _DEEPEST:
-                raise SyntaxError
-            node = ast.parse(" ".join(words), mode="eval").body
-        except (SyntaxError, RecursionError, MemoryError):
-            raise self._refusal(
-                f"has {label!r}, which cannot be read. Check its brackets"
-            ) from None
-        return Factor(label, node, {name: column for column, name in safe.items()})
-
-    def _count_terms(self, node: ast.expr, outermost: bool = True) -> int:
-        """An upper bound on the number of terms, refusing what would not mean what it seems to."""
-        added = 0
-        while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
-            adding = isinstance(node.op, ast.Add)
-            added += self._count_terms(node.right, outermost and adding) * adding
-            node = node.left
-        if outermost and self._skeleton.count("*") + self._skeleton.count(":") > _DEEPEST:
-            raise self._refusal("has too many interactions. Write (a + b + c)^2 for all pairs")
-        match node:
-            case ast.Name():
-                return added + 1
-            case ast.Constant(value=1) if outermost and isinstance(node.value, int):
-                return added
-            case ast.BinOp(left, ast.Mult() | ast.MatMult() as operator, right):
-                a, b = self._count_terms(left, False), self._count_terms(right, False)
-                return added + a * b + (a + b) * isinstance(operator, ast.Mult)
-            case ast.BinOp(
-                ast.BinOp(op=ast.Add()) as left, ast.Pow(), ast.Constant(2 | 3 as power)
-            ) if isinstance(power, int):
-                count = self._count_terms(left, False)
-                return added + sum(math.comb(count, size) for size in range(1, power + 1))
-        raise self._refusal(
-            "may join predictors only with +, -, * and :, or cross them as (a + b)^2. Arithmetic "
-            "goes inside I(), as in I(age^2) or I(kappa / lambda). The intercept always stays"
-        )
-
-    def _refusal(self, reason: str) -> InputError:
-        return InputError(f"The formula {self.text!r} {reason}.")
+                terms += expansion.terms(member, False)
+        free = set(map(frozenset, self.terms))
+        for term in terms:
+            if frozenset(term) in free:
+                raise wording.refusal(
+                    f"has {label_of(term)!r} both inside {call.value}() and outside. Keep one"
+                )
+        others = []
+        for term in distinct(terms):
+            if len(term) == 1 and term[0].node.kind == "column" and not term[0].function:
+                columns.append(term[0].node.value)
+            else:
+                others.append(self._with([term], [], []))
+        columns = list(dict.fromkeys(columns))
+        if count and count > (size := len(columns) + len(others)):
+            raise wording.refusal(f"asks for the best {count:,} of {size:,} markers. Ask for fewer")
+        label = wording.text[call.start : call.end]
+        return PanelTerm(call.value, label, count, alpha, penalty, columns, others)
 
 
 def gaps_of(column: Column) -> Array:
     """Where a predictor is missing."""
     return column.levels().codes < 0 if column.is_categorical() else np.isnan(column.numbers())
+
+
+def _offsets(calls: list[Node], wording: Wording) -> list[Factor]:
+    offsets = []
+    for call in calls:
+        if len(call.parts) != 1 or not call.columns():
+            raise wording.refusal("needs one column or sum in offset(), as in offset(logit(p))")
+        check_arithmetic(call.parts[0], wording)
+        # As arithmetic, a column of categories is refused and not coded.
+        node = call._replace(value="I")
+        offsets.append(Factor(written(call), wording.text[call.start : call.end], node))
+    return list(dict.fromkeys(offsets))
+
+
+def _strata(calls: list[Node], wording: Wording) -> list[Factor]:
+    parts = [part for call in calls for part in call.parts]
+    for part in parts:
+        if part.kind != "column" and not is_condition(part):
+            raise wording.refusal(
+                "needs columns or conditions in strata(), as in strata(sex, age > 65)",
+                part.start,
+                part.end,
+            )
+    return list(dict.fromkeys(Factor.parsed(part, wording) for part in parts))
+
+
+def _panel_options(
+    call: Node, wording: Wording
+) -> tuple[int | None, float, float | None, list[Node]]:
+    """The count, alpha and penalty of a panel, and its members."""
+    members = [part for part in call.parts if part.kind != "keyword"]
+    allowed = {"lasso": ("alpha", "penalty"), "ridge": ("penalty",), "best": ()}[call.value]
+    given: dict[str, float] = {}
+    for part in call.parts:
+        if part.kind != "keyword":
+            continue
+        value = part.parts[0].constant()
+        if part.value not in allowed or part.value in given:
+            reason = f"cannot give {call.value}() this {part.value}=. Leave it out"
+        elif part.value == "alpha" and (value is None or not 0 <= value <= 1):
+            reason = "needs alpha= from 0 (ridge) to 1 (lasso)"
+        elif value is None or value < 0:
+            reason = "needs a penalty= of 0 or more. Leave it out to have it chosen"
+        else:
+            given[part.value] = value
+            continue
+        raise wording.refusal(reason, part.start, part.end)
+    count = None
+    if call.value == "best":
+        number = members.pop(0).constant() if members else None
+        if number is None or number < 1 or number % 1:
+            raise wording.refusal('must first say how many to choose, as in best(5, "P*")')
+        count = int(number)
+    if not members:
+        raise wording.refusal(f'gives {call.value}() no markers. List them, or a pattern: "P*"')
+    alpha = given.get("alpha", 0.0 if call.value == "ridge" else 1.0)
+    return count, alpha, given.get("penalty"), members
+
+
+def _pattern_members(
+    pattern: Node, wording: Wording, names: Sequence[str], taken: set[str]
+) -> list[str]:
+    matches = matching(pattern.value, names)
+    if free := [name for name in matches if name not in taken]:
+        return free
+    if matches:
+        reason = "matches only columns that are already in use. Name others"
+    else:
+        reason = f"matches no column. The first are: {', '.join(map(repr, names[:10]))}"
+    raise wording.refusal(f"has {pattern.value!r}, which {reason}")

@@ -10,6 +10,7 @@ from riskgain.cohort import checks
 from riskgain.cohort.outcomes import Outcome
 from riskgain.cohort.selection import Design, design_inputs
 from riskgain.errors import InputError, check_limit
+from riskgain.formulas.equation import Equation
 from riskgain.formulas.formula import Formula
 from riskgain.inference.bootstrap import Resampling
 from riskgain.tables import ReadOptions, Table, open_table
@@ -83,7 +84,11 @@ class Data:
             raise InputError(
                 f"A formula is text, such as 'age + sex', but got {type(text).__name__}."
             )
-        return Formula(text, self.table.names, self.table.resolve, self.outcome_names)
+        table = self.table
+        return Formula(text, table.names, table.resolve, self.outcome_names, self.names_of())
+
+    def equation(self, text: str) -> Equation:
+        return Equation(text, self.table.names, self.table.resolve, self.outcome_names)
 
 
 def by_name(option: str, given: Any) -> list[tuple[str, Any]]:
