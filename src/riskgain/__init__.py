@@ -23,9 +23,10 @@ if TYPE_CHECKING:
     from riskgain.studies.hmisc import improve_prob as improve_prob
     from riskgain.studies.hmisc import rcorrp_cens as rcorrp_cens
     from riskgain.studies.markers.screen import markers as markers
-    from riskgain.studies.power.simulation import power as power
+    from riskgain.studies.power.study import power as power
     from riskgain.studies.predictiveness import predictiveness as predictiveness
     from riskgain.studies.prognosis import prognosis as prognosis
+    from riskgain.studies.sample_size import sample_size as sample_size
 
 _HOMES = {
     "Binary": "cohort.outcomes",
@@ -40,9 +41,10 @@ _HOMES = {
     "improve_prob": "studies.hmisc",
     "rcorrp_cens": "studies.hmisc",
     "markers": "studies.markers.screen",
-    "power": "studies.power.simulation",
+    "power": "studies.power.study",
     "predictiveness": "studies.predictiveness",
     "prognosis": "studies.prognosis",
+    "sample_size": "studies.sample_size",
 }
 _MEASURES = "riskgain.studies.functions"
 

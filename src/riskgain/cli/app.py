@@ -6,7 +6,7 @@ import typer
 from typer.core import TyperCommand
 
 import riskgain
-from riskgain.cli import compare, demo, from_table, markers, power, prognosis, report
+from riskgain.cli import compare, demo, from_table, markers, power, prognosis, report, sample_size
 from riskgain.errors import InputError
 
 
@@ -32,6 +32,7 @@ for command in (
     compare.compare,
     markers.markers,
     power.power,
+    sample_size.sample_size,
     prognosis.prognosis,
     from_table.from_table,
     report.report,

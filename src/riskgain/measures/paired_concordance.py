@@ -95,7 +95,7 @@ _declare(
 
 
 def hmisc_concordance(
-    x1: Array, x2: Array, time: Array, failed: Array, outx: bool, strict: bool
+    x1: Array, x2: Array, time: Array, failed: Array, missing: int, outx: bool, strict: bool
 ) -> dict[str, float]:
     """The counts of `rcorrp.cens`, for rows sorted by time with failures first at each.
 
@@ -141,6 +141,9 @@ def hmisc_concordance(
             "S.D.": 2 * np.sqrt(np.square(scores - dxy * pairs).sum()) / relevant,
             "x1 more concordant": wins / relevant,
             "x2 more concordant": wins / relevant - dxy,
+            "n": n,
+            "missing": missing,
+            "uncensored": int(failed.sum()),
             "Relevant Pairs": int(relevant),
             "Uncertain": int(uncertain),
             "C X1": (1 + alone[0]) / 2,

@@ -43,8 +43,8 @@ class Result:
     @property
     def table(self) -> "pd.DataFrame":
         """A pandas DataFrame with one row for each estimate, or for each simulated measure."""
-        if self.record.study == "power":
-            return self.tables("power")
+        if table := self.record.main_table:
+            return self.tables(table.kind)
         import pandas as pd
 
         frame = pd.DataFrame([row.to_dict() for row in self.rows], columns=COLUMNS)

@@ -1,8 +1,5 @@
 """Two functions of R's Hmisc, with its labels and directions."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
-
 import numpy as np
 
 from riskgain.cohort import checks
@@ -12,48 +9,24 @@ from riskgain.cohort.outcomes import as_outcome
 from riskgain.errors import InputError
 from riskgain.measures.improve_prob import hmisc_improvement
 from riskgain.measures.paired_concordance import hmisc_concordance
-from riskgain.records.estimate import finite
+from riskgain.results.labelled import Labelled
 from riskgain.studies.arrays import left_out, select_arrays
 from riskgain.tables.columns import as_columns
+from riskgain.typing import Values
 
 
-class Labelled(Mapping[str, Any]):
-    """Values under Hmisc's labels. Each is also an attribute: `se.nri` is `.se_nri`."""
-
-    def __init__(self, values: Mapping[str, float], note: str) -> None:
-        self._values = {k: v if isinstance(v, int) else finite(v) for k, v in values.items()}
-        self.note = note
-
-    def to_dict(self) -> dict[str, float | None]:
-        """The values, with None where one is undefined."""
-        return dict(self._values)
-
-    def __getitem__(self, label: str) -> Any:
-        return self._values[label]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._values)
-
-    def __len__(self) -> int:
-        return len(self._values)
-
-    def __getattr__(self, name: str) -> Any:
-        for label, value in vars(self).get("_values", {}).items():
-            if name.lower() == label.lower().replace("s.d.", "sd").replace(".", "_").replace(
-                " ", "_"
-            ):
-                return value
-        raise AttributeError(name)
-
-    def __repr__(self) -> str:
-        lines = (f"{k:<20}{f'{v:.6g}' if isinstance(v, float) else v}" for k, v in self.items())
-        return "\n".join([*lines, self.note])
-
-
-def improve_prob(x1: Any, x2: Any, y: Any) -> Labelled:
+def improve_prob(x1: Values, x2: Values, y: Values) -> Labelled:
     """The continuous NRI and the IDI as `Hmisc::improveProb` gives them, with the old risks first.
 
     The standard errors assume that neither model saw these rows.
+
+    Args:
+        x1: The old risks.
+        x2: The new risks.
+        y: The binary outcome.
+
+    Returns:
+        The values under Hmisc's labels, such as "nri" and "se.idi".
 
     >>> improve_prob([0.1, 0.4, 0.5, 0.6], [0.2, 0.3, 0.7, 0.9], [0, 0, 1, 1])["nri"]
     1.0
@@ -70,7 +43,13 @@ def improve_prob(x1: Any, x2: Any, y: Any) -> Labelled:
 
 
 def rcorrp_cens(
-    x1: Any, x2: Any, time: Any, event: Any = None, *, outx: bool = False, method: int = 1
+    x1: Values,
+    x2: Values,
+    time: Values,
+    event: Values | None = None,
+    *,
+    outx: bool = False,
+    method: int = 1,
 ) -> Labelled:
     """Whether x1 is more concordant than x2, as `Hmisc::rcorrp.cens` gives it.
 
@@ -85,6 +64,9 @@ def rcorrp_cens(
         outx: Leave out the pairs that are tied on both predictors.
         method: 1 scores a pair by which predictor separates it more; 2 by whether only one of
             them orders it rightly.
+
+    Returns:
+        The values under Hmisc's labels, such as "Dxy" and "C X1".
 
     >>> rcorrp_cens([1, 2, 3, 4], [2, 1, 3, 4], [5, 6, 7, 8])["C X1"]
     1.0
@@ -106,12 +88,8 @@ def rcorrp_cens(
     if len(rows) < 2:
         raise InputError(f"rcorrp_cens needs two complete rows, and there are {len(rows)}.")
     failed = codes[rows] == EVENT
-    values = hmisc_concordance(first[rows], second[rows], times[rows], failed, outx, method == 2)
-    counts = [
-        ("n", len(rows)),
-        ("missing", len(first) - len(rows)),
-        ("uncensored", int(failed.sum())),
-    ]
-    ordered = list(values.items())
+    values = hmisc_concordance(
+        first[rows], second[rows], times[rows], failed, len(first) - len(rows), outx, method == 2
+    )
     note = "As in Hmisc, a higher x means a longer time (or a larger outcome)."
-    return Labelled(dict(ordered[:4] + counts + ordered[4:]), note)
+    return Labelled(values, note)

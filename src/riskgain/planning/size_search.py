@@ -11,8 +11,8 @@ from scipy.special import ndtri
 from riskgain.cohort import checks
 from riskgain.errors import InputError
 from riskgain.inference import intervals
+from riskgain.planning.runner import Runner
 from riskgain.records.estimate import finite
-from riskgain.studies.power.runner import Runner
 from riskgain.validation.trials import Tracked, Trial
 
 SMALLEST_STUDY, _LARGEST_SEARCHED = 20, 1_000_000

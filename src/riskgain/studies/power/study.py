@@ -6,14 +6,14 @@ from typing import Any
 from riskgain.cohort import checks
 from riskgain.errors import InputError, check_limit
 from riskgain.measures.sources import DELONG
+from riskgain.planning.runner import SUMMARY, Runner
+from riskgain.planning.size_search import SMALLEST_STUDY, Goal
 from riskgain.records import MeasureInfo, Record, Table
 from riskgain.results.result import Result
 from riskgain.results.rows import describe
 from riskgain.results.sample import versions
 from riskgain.studies import inputs
-from riskgain.studies.power.runner import SUMMARY, Runner
 from riskgain.studies.power.scenarios import populations_of, trial_cuts
-from riskgain.studies.power.size_search import SMALLEST_STUDY, Goal
 from riskgain.validation import thresholds
 from riskgain.validation.trials import Tracked, Trial, tracked
 
