@@ -1,0 +1,104 @@
+"""Ranges and curves that rest on at least five rows, so that no single row can be read back."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from itertools import count
+
+import numpy as np
+
+from riskgain.numerics.jit import Array
+
+#: The fewest rows that a stored mean, range or step of a curve may rest on.
+FEWEST = 5
+# Finer bands than this would not show in any figure.
+_FINEST = 4000
+
+
+def inner_range(values: Array) -> tuple[float, float]:
+    """The mean of the lowest five values, and of the highest five. NaN with fewer than five."""
+    known = values[~np.isnan(values)]
+    if len(known) < FEWEST:
+        return np.nan, np.nan
+    ends = np.partition(known, [FEWEST - 1, len(known) - FEWEST])
+    return float(ends[:FEWEST].mean()), float(ends[-FEWEST:].mean())
+
+
+def curve_points(values: Array, most: int = 100) -> Array:
+    """Where a smooth curve over these values may be stored: at up to `most` points, spread evenly
+    over their range, each the mean of at least five values of its own."""
+    ordered = np.sort(values[~np.isnan(values)])
+    if len(ordered) < FEWEST:
+        return np.empty(0)
+    bands = Bands(ordered)
+    bands.split(bands.under(np.linspace(*inner_range(ordered), most + 1)[1:-1]))
+    return bands.means(ordered)
+
+
+def roundest_between(low: float, high: float) -> float:
+    """A number with as few digits as possible strictly between two others."""
+    middle = (low + high) / 2
+    if not low < middle < high:
+        return high
+    rounded = (round(middle, digits) for digits in count(-int(np.log10(high - low)) - 2))
+    return next(value for value in rounded if low < value < high) + 0.0
+
+
+class Bands:
+    """Sorted values, split into runs of at least five that keep ties together.
+
+    A boundary is the number of rows under it. Curves that take all their steps from one set of
+    boundaries cannot be subtracted from each other to isolate a row.
+    """
+
+    def __init__(self, ordered: Array) -> None:
+        self.ordered = ordered
+        self.boundaries = [0, len(ordered)]
+
+    def under(self, thresholds: Array) -> Array:
+        """The number of values under each threshold."""
+        return np.searchsorted(self.ordered, thresholds)
+
+    def allows(self, boundary: int) -> bool:
+        """Whether this boundary exists, or would leave five rows on either side."""
+        place = bisect_left(self.boundaries, boundary)
+        above = self.boundaries[place]
+        if above == boundary:
+            return True
+        return min(above - boundary, boundary - self.boundaries[place - 1]) >= FEWEST
+
+    def split(self, boundaries: Iterable[int], regardless: bool = False) -> None:
+        """Add in turn each boundary that is allowed."""
+        for boundary in map(int, boundaries):
+            place = bisect_left(self.boundaries, boundary)
+            if self.boundaries[place] != boundary and (regardless or self.allows(boundary)):
+                self.boundaries.insert(place, boundary)
+
+    def split_finely(self) -> None:
+        """Split whatever is still large enough, into at most some thousands of bands."""
+        sampled = self.ordered[:: max(1, len(self.ordered) // _FINEST)]
+        # A long run of ties gets a boundary at its end too.
+        tied = np.unique(sampled[1:][sampled[1:] == sampled[:-1]])
+        ends = np.searchsorted(self.ordered, tied, side="right")
+        self.split(np.union1d(self.under(sampled), ends))
+
+    def coarsened(self, wanted: Array) -> "Bands":
+        """Wider bands, from the boundaries nearest to those wanted."""
+        held = np.array(self.boundaries)
+        above = np.searchsorted(held, wanted).clip(1, len(held) - 1)
+        below_is_nearer = wanted - held[above - 1] < held[above] - wanted
+        wider = Bands(self.ordered)
+        wider.split(held[above - below_is_nearer])
+        return wider
+
+    def sums(self, ordered: Array) -> Array:
+        """Each band's sum of some values, whose last axis is in the bands' order."""
+        return np.add.reduceat(ordered, self.boundaries[:-1], axis=-1)
+
+    def means(self, ordered: Array, weights: Array | None = None) -> Array:
+        if weights is None:
+            return self.sums(ordered) / np.diff(self.boundaries)
+        return self.sums(ordered * weights) / self.sums(weights)
+
+    def places(self) -> Array:
+        """The band of each row, in the rows' sorted order."""
+        return np.repeat(np.arange(len(self.boundaries) - 1), np.diff(self.boundaries))
