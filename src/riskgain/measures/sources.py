@@ -18,7 +18,8 @@ COOK = (
 )
 DELONG = (
     "DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas under two or more "
-    "correlated receiver operating characteristic curves. Biometrics 44:837–845."
+    "correlated receiver operating characteristic curves: a nonparametric approach. "
+    "Biometrics 44:837–845."
 )
 GLEISS = (
     "Gleiss A, Schemper M (2019). Quantifying degrees of necessity and of sufficiency in "
@@ -26,14 +27,17 @@ GLEISS = (
 )
 GLEISS_GROUPS = (
     "Gleiss A, Henderson R, Schemper M (2021). Degrees of necessity and of sufficiency: further "
-    "results and extensions. Stat Med 40:3352–3366."
+    "results and extensions, with an application to covid-19 mortality in Austria. "
+    "Stat Med 40:3352–3366."
 )
 HANLEY = (
     "Hanley JA, McNeil BJ (1982). The meaning and use of the area under a receiver operating "
     "characteristic (ROC) curve. Radiology 143:29–36."
 )
 HARRELL = (
-    "Harrell FE, Lee KL, Mark DB (1996). Multivariable prognostic models. Stat Med 15:361–387."
+    "Harrell FE, Lee KL, Mark DB (1996). Multivariable prognostic models: issues in developing "
+    "models, evaluating assumptions and adequacy, and measuring and reducing errors. "
+    "Stat Med 15:361–387."
 )
 HOSMER = (
     "Hosmer DW, Lemeshow S (1980). Goodness of fit tests for the multiple logistic regression "
@@ -50,7 +54,8 @@ NAKAS = (
 )
 PENCINA_2008 = (
     "Pencina MJ, D'Agostino RB Sr, D'Agostino RB Jr, Vasan RS (2008). Evaluating the added "
-    "predictive ability of a new marker. Stat Med 27:157–172."
+    "predictive ability of a new marker: from area under the ROC curve to reclassification and "
+    "beyond. Stat Med 27:157–172."
 )
 PENCINA_2011 = (
     "Pencina MJ, D'Agostino RB Sr, Steyerberg EW (2011). Extensions of net reclassification "
@@ -64,10 +69,14 @@ PEPE_2013 = (
     "Pepe MS, Kerr KF, Longton G, Wang Z (2013). Testing for improvement in prediction model "
     "performance. Stat Med 32:1467–1482."
 )
-ROSNER = "Rosner B, Glynn RJ (2009)."
+ROSNER = (
+    "Rosner B, Glynn RJ (2009). Power and sample size estimation for the Wilcoxon rank sum test "
+    "with application to comparisons of C statistics from alternative prediction models. "
+    "Biometrics 65:188–197."
+)
 TJUR = (
-    "Tjur T (2009). Coefficients of determination in logistic regression models. "
-    "Am Stat 63:366–372."
+    "Tjur T (2009). Coefficients of determination in logistic regression models. A new proposal: "
+    "the coefficient of discrimination. Am Stat 63:366–372."
 )
 UNO = (
     "Uno H, Cai T, Pencina MJ, D'Agostino RB, Wei LJ (2011). On the C-statistics for evaluating "
@@ -83,6 +92,6 @@ VICKERS = (
     "prediction models. Med Decis Making 26:565–574."
 )
 WOLBERS = (
-    "Wolbers M, Koller MT, Witteman JC, Steyerberg EW (2009). Prognostic models with competing "
-    "risks. Epidemiology 20:555–561."
+    "Wolbers M, Koller MT, Witteman JCM, Steyerberg EW (2009). Prognostic models with competing "
+    "risks: methods and application to coronary risk prediction. Epidemiology 20:555–561."
 )

@@ -2,13 +2,16 @@
 
 from typing import Any
 
-_APPARENT = "All values are apparent: expect less in new patients."
+_APPARENT = (
+    "These values are from the patients that the models were fitted on: expect less in others."
+)
 _STANDING = {
-    "corrected": "Estimates are corrected for optimism.",
+    "assumed held-out": "This assumes that the models were not built on these patients.",
+    "corrected": "These values estimate what to expect in new patients (corrected for optimism).",
     "apparent": _APPARENT,
     "fitted-here": _APPARENT,
-    "external": "All values are from the test data.",
-    "cross-validated": "All values are from cross-validated risks.",
+    "external": "These values are from other patients than the models were fitted on.",
+    "cross-validated": "Each patient's risk is from models fitted without them (cross-validation).",
 }
 _METHODS = {
     "held-out": "The predictions were stated to come from models that had not seen these patients.",

@@ -62,6 +62,8 @@ class ModelInfo:
     parameters: int | None = None
     #: The supplied model of which this one is the recalibration.
     recalibrates: str | None = None
+    #: The table's columns that it predicts from.
+    columns: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -160,6 +162,8 @@ class Record:
     #: What the reader must know, as whole sentences, the most important first.
     notes: list[str] = field(default_factory=list)
     validation: Validation | None = None
+    #: With test data, the patients that the models were fitted on; `sample` is those judged.
+    training: Sample | None = None
 
     @property
     def main_table(self) -> Table | None:

@@ -52,7 +52,8 @@ def from_json(content: str | bytes, name: str) -> Record:
             measures = {key: MeasureInfo(**item) for key, item in document["measures"].items()}
             sample = document["sample"] and Sample(**document["sample"])
             validation = document.get("validation") and Validation(**document["validation"])
-            singles = {"sample": sample, "validation": validation}
+            training = document.get("training") and Sample(**document["training"])
+            singles = {"sample": sample, "training": training, "validation": validation}
             return Record(**{**document, **parts, **singles, "measures": measures})
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(

@@ -139,7 +139,9 @@ def auc_rosner_glynn(
     Intervals and p-values assume that the models never saw these rows. For models fitted on
     them, pass the formulas to `compare`.
 
-    Rosner B, Glynn RJ (2009).
+    Rosner B, Glynn RJ (2009). Power and sample size estimation for the Wilcoxon rank sum test
+    with application to comparisons of C statistics from alternative prediction models.
+    Biometrics 65:188–197.
 
     Args:
         outcome: 0/1, true/false or yes/no values; or `Binary`; or `Survival`.
@@ -190,7 +192,9 @@ def c_harrell(
     Intervals and p-values assume that the models never saw these rows. For models fitted on
     them, pass the formulas to `compare`.
 
-    Harrell FE, Lee KL, Mark DB (1996). Multivariable prognostic models. Stat Med 15:361–387.
+    Harrell FE, Lee KL, Mark DB (1996). Multivariable prognostic models: issues in developing
+    models, evaluating assumptions and adequacy, and measuring and reducing errors. Stat Med
+    15:361–387.
 
     Args:
         outcome: `Survival`.

@@ -31,8 +31,8 @@ def tjur(
     Intervals and p-values assume that the models never saw these rows. For models fitted on
     them, pass the formulas to `compare`.
 
-    Tjur T (2009). Coefficients of determination in logistic regression models. Am Stat
-    63:366–372.
+    Tjur T (2009). Coefficients of determination in logistic regression models. A new proposal:
+    the coefficient of discrimination. Am Stat 63:366–372.
 
     Args:
         outcome: 0/1, true/false or yes/no values; or `Binary`; or `Survival`.

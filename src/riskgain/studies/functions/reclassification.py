@@ -34,7 +34,8 @@ def nri(
     them, pass the formulas to `compare`.
 
     Pencina MJ, D'Agostino RB Sr, D'Agostino RB Jr, Vasan RS (2008). Evaluating the added
-    predictive ability of a new marker. Stat Med 27:157–172.
+    predictive ability of a new marker: from area under the ROC curve to reclassification and
+    beyond. Stat Med 27:157–172.
 
     Args:
         outcome: 0/1, true/false or yes/no values; or `Binary`; or `Survival`.
@@ -196,7 +197,8 @@ def idi(
     them, pass the formulas to `compare`.
 
     Pencina MJ, D'Agostino RB Sr, D'Agostino RB Jr, Vasan RS (2008). Evaluating the added
-    predictive ability of a new marker. Stat Med 27:157–172.
+    predictive ability of a new marker: from area under the ROC curve to reclassification and
+    beyond. Stat Med 27:157–172.
 
     Args:
         outcome: 0/1, true/false or yes/no values; or `Binary`; or `Survival`.
