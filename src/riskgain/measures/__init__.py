@@ -2,6 +2,7 @@
 
 from riskgain.measures import (
     calibration,
+    calibration_cox,
     concordance,
     discrimination,
     goodness_of_fit,
@@ -27,6 +28,7 @@ __all__ = [  # noqa: RUF022
     "polytomous",
     "overall",
     "calibration",
+    "calibration_cox",
     "utility",
     "nested",
     "moves",

@@ -6,6 +6,7 @@ Written by docs/generate.py from the declarations in riskgain/measures. Do not e
 from riskgain.studies.functions.calibration import (
     calibration_intercept,
     calibration_slope,
+    calibration_slope_cox,
     hosmer_lemeshow,
     ici,
     oe_ratio,
@@ -74,6 +75,7 @@ __all__ = [
     "c_uno",
     "calibration_intercept",
     "calibration_slope",
+    "calibration_slope_cox",
     "dn1",
     "dn2",
     "ds1",

@@ -193,6 +193,56 @@ def ici(
 
 
 @checked
+def calibration_slope_cox(
+    outcome: Survival,
+    risk: Values,
+    *,
+    reference: Values | None = None,
+    weights: Values | None = None,
+    cluster: Values | None = None,
+    prevalence: Numbers | None = None,
+    bootstrap: int | None = None,
+    level: float = 0.95,
+    seed: int = 0,
+    n_jobs: int | None = None,
+) -> Estimate:
+    """Calibration slope (Cox).
+
+    The slope on the scale of the hazard: under 1 the risks are too extreme, and over 1 too
+    modest. The coefficient of log(−log(1 − p)) in a Cox model with Efron's ties, stopped at the
+    horizon. Under competing risks the model is Fine and Gray's.
+
+    Intervals and p-values assume that the models never saw these rows. For models fitted on
+    them, pass the formulas to `compare`.
+
+    Args:
+        outcome: `Survival`.
+        risk: Each row's predicted risk, from 0 to 1.
+        reference: Another model's. With it, the value is that of `risk` minus this one's.
+        weights: Sampling weights.
+        cluster: What groups rows that are not independent.
+        prevalence: For a case-control study, the population's risk, or each group's share.
+        bootstrap: The number of resamples; 1,000 by default.
+        level: The interval's level.
+        seed: Fixes the resamples.
+        n_jobs: The number of workers. It never changes a number.
+
+    Returns:
+        The `estimate`, with its interval from `lower` to `upper`.
+
+    >>> import pandas as pd
+    >>> import riskgain as rg
+    >>> pbc = pd.read_csv(rg.example("pbc"))
+    >>> death = rg.Survival(pbc["time"], pbc["status"] == 2, horizon=2000)
+    >>> old, new = pbc["age"] / 150, pbc["bili"] / (pbc["bili"] + 5)
+    >>> found = rg.calibration_slope_cox(death, new)
+    >>> print(f"{found.estimate:.3g}")
+    1.42
+    """
+    return evaluate("calibration_slope_cox", locals())
+
+
+@checked
 def hosmer_lemeshow(
     outcome: Values | Binary | Survival,
     risk: Values,
