@@ -17,6 +17,8 @@ from riskgain.validation.trials import Tracked, Trial
 
 SMALLEST_STUDY, _LARGEST_SEARCHED = 20, 1_000_000
 _MOST_TRIES = 15
+#: What a search reports.
+FOUND = ["measure", "goal", "target", "achieved", "mc_se", "events", "note"]
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """The settings of a simulation, checked and turned into populations and cuts."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,66 +12,77 @@ from riskgain.cohort import checks
 from riskgain.errors import InputError, check_limit
 from riskgain.models.population import STEEPEST, Population
 from riskgain.validation import thresholds
+from riskgain.validation.trials import Trial
+
+_SETTINGS = ("prevalence", "or_base", "auc_base", "or_marker", "correlation", "marker_prevalence")
 
 
-def populations_of(
-    prevalence: Any,
-    or_base: Any,
-    auc_base: Any,
-    or_marker: Any,
-    per_sd: Any,
-    correlation: Any,
-    marker_prevalence: Any,
-    sizes: int,
-) -> Iterator[tuple[list[Any], Population]]:
-    """Each combination's settings as they are shown, with its population."""
-    if (or_base is None) == (auc_base is None):
+class Scenario(NamedTuple):
+    """One combination of the settings, by name, and how to simulate it."""
+
+    settings: dict[str, Any]
+    trial: Trial
+
+
+def scenarios_of(options: Mapping[str, Any], sizes: int) -> list[Scenario]:
+    """Every combination of `power`'s settings. Their trials have no size yet."""
+    if (options["or_base"] is None) == (options["auc_base"] is None):
         raise InputError(
             "Describe the reference model by one of or_base= and auc_base= (--or-base, --auc-base)."
         )
-    if (per_sd := checks.number("per_sd", per_sd)) <= 0:
-        raise InputError(f"per_sd must be above 0, but got {per_sd:g}.")
-
-    def slope(option: str, ratio: float, units: float) -> float:
-        if ratio <= 0 or abs(math.log(ratio) / units) > STEEPEST:
-            raise InputError(
-                f"{option} must be an odds ratio above 0, of at most e^{STEEPEST:g} per SD either "
-                f"way, but got {ratio:g}."
-            )
-        return math.log(ratio) / units
-
-    grid: list[list[Any]] = [
-        [checks.proportion("prevalence", p) for p in checks.numbers("prevalence", prevalence)],
-        checks.numbers("or_base", or_base)
-        if auc_base is None
-        else checks.numbers("auc_base", auc_base),
-        checks.numbers("or_marker", or_marker),
-        checks.numbers("correlation", correlation),
-        [None]
-        if marker_prevalence is None
-        else [
-            checks.proportion("marker_prevalence", p)
-            for p in checks.numbers("marker_prevalence", marker_prevalence)
-        ],
-    ]
-    check_limit("scenarios", math.prod(map(len, grid)) * max(sizes, 1))
-    for risk, base, ratio, rho, present in product(*grid):
-        if not -1 < rho < 1:
-            raise InputError(f"correlation must lie strictly between -1 and 1, but got {rho:g}.")
-        population = Population(
-            risk, 0, slope("or_marker", ratio, 1 if present else per_sd), rho, present
+    per_sd = checks.positive("per_sd", options["per_sd"])
+    seed = checks.whole_number("seed", options["seed"])
+    sides = ("two-sided", "one-sided", "greater")
+    one_sided = checks.choice("alternative", options["alternative"], sides) != "two-sided"
+    grid = {name: _values(name, options[name]) for name in _SETTINGS}
+    check_limit("scenarios", math.prod(map(len, grid.values())) * max(sizes, 1))
+    scenarios = []
+    for values in product(*grid.values()):
+        settings = dict(zip(grid, values, strict=True))
+        population = _population(settings, per_sd)
+        cuts, by_quantile = _cuts(options["cuts"], population.prevalence)
+        scenarios.append(
+            Scenario(settings, Trial(population, 0, cuts, by_quantile, one_sided, seed))
         )
-        if auc_base is None:
-            population = replace(population, base=slope("or_base", base, per_sd))
-        elif not 0.5 <= base < 1:
-            raise InputError(f"auc_base must be at least 0.5 and under 1, but got {base:g}.")
-        else:
-            population = population.with_base_auc(base)
-        shown = [base, None] if auc_base is None else [None, base]
-        yield [risk, *shown, ratio, rho, present], population
+    return scenarios
 
 
-def trial_cuts(cuts: Any, prevalence: float) -> tuple[tuple[float, ...], bool]:
+def _values(name: str, given: Any) -> list[Any]:
+    if given is None and name in ("or_base", "auc_base", "marker_prevalence"):
+        return [None]
+    return checks.numbers(name, given)
+
+
+def _population(settings: Mapping[str, Any], per_sd: float) -> Population:
+    prevalence = checks.proportion("prevalence", settings["prevalence"])
+    correlation, present, auc = (
+        settings[k] for k in ("correlation", "marker_prevalence", "auc_base")
+    )
+    if not -1 < correlation < 1:
+        raise InputError(
+            f"correlation must lie strictly between -1 and 1, but got {correlation:g}."
+        )
+    if present is not None:
+        checks.proportion("marker_prevalence", present)
+    marker = _slope("or_marker", settings["or_marker"], 1 if present else per_sd)
+    population = Population(prevalence, 0, marker, correlation, present)
+    if auc is None:
+        return replace(population, base=_slope("or_base", settings["or_base"], per_sd))
+    if not 0.5 <= auc < 1:
+        raise InputError(f"auc_base must be at least 0.5 and under 1, but got {auc:g}.")
+    return population.with_base_auc(auc)
+
+
+def _slope(option: str, ratio: float, units: float) -> float:
+    if ratio <= 0 or abs(math.log(ratio) / units) > STEEPEST:
+        raise InputError(
+            f"{option} must be an odds ratio above 0, of at most e^{STEEPEST:g} per SD either "
+            f"way, but got {ratio:g}."
+        )
+    return math.log(ratio) / units
+
+
+def _cuts(cuts: Any, prevalence: float) -> tuple[tuple[float, ...], bool]:
     """The cuts, and whether they are quantiles."""
     if cuts is None:
         return thresholds.default_cuts(prevalence), False

@@ -1,0 +1,37 @@
+"""Censoring weights where the hazard of being lost depends on the predictions."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from riskgain.numerics import product_limit, proportional_loss
+
+
+@pytest.fixture
+def rows():
+    random, n = np.random.default_rng(0), 60
+    lost, strata = random.random(n) < 0.4, random.integers(3, size=n).astype(np.uint16)
+    lost[-3:], strata[-3:] = False, [0, 1, 2]
+    return random.uniform(0.5, 2, n), lost, strata, random.lognormal(size=n)
+
+
+def test_equal_hazards_give_kaplan_meier_weights(rows):
+    w, lost, strata, _ = rows
+    found = proportional_loss.inverse_survival(w[None], lost, strata, 3, np.full(len(w), 2.5))
+    expected = product_limit.inverse_survival(w[None], lost, strata[None], 3)
+    assert found[0, ~lost] == approx(expected[0, ~lost])
+
+
+def test_each_stratum_keeps_its_weight(rows):
+    w, lost, strata, relative = rows
+    inverse = proportional_loss.inverse_survival(w[None], lost, strata, 3, relative)[0]
+    assert np.bincount(strata, w * inverse * ~lost) == approx(np.bincount(strata, w))
+
+
+def test_the_influence_is_the_effect_of_nudging_a_weight(rows):
+    w, lost, strata, relative = rows
+    effect = np.cos(np.arange(len(w))) * ~lost
+    nudged = w * (1 + 1e-6 * np.vstack([np.zeros(len(w)), np.eye(len(w))]))
+    values = np.log(proportional_loss.inverse_survival(nudged, lost, strata, 3, relative)) @ effect
+    found = proportional_loss.survival_influence(effect, w, lost, strata, 3, relative)
+    assert found == approx((values[1:] - values[0]) / 1e-6, abs=1e-4)
