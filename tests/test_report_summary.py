@@ -51,8 +51,12 @@ def test_extra_events_are_a_thousand_times_the_change_in_net_benefit():
 def test_only_the_verdict_claims_a_gain(verdict):
     record = case("supplied")
     pair = replace(record.comparisons[0], verdict=verdict, better=[])
-    assert not prose(replace(record, comparisons=[pair])).startswith("glucose predicts better")
-    assert prose(record).startswith("glucose predicts better than clinic")
+    claims = ["glucose predicts the outcome (type) better", "glucose predicts better than clinic"]
+    text = prose(replace(record, comparisons=[pair]))
+    assert not text.startswith(claims[0])
+    assert claims[1] not in text
+    assert prose(record).startswith(claims[0])
+    assert claims[1] in prose(record)
 
 
 def test_default_cuts_are_called_not_clinical_thresholds():
@@ -71,12 +75,6 @@ def test_a_survival_summary_accounts_for_every_row():
 
 def test_rows_left_out_are_given_with_their_column():
     assert "Left out: 6 of 418 (advanced missing in 6)" in prose(case("alone"))
-
-
-def test_the_apparent_value_stands_beside_the_corrected_one():
-    record = case("competing")
-    (row,) = record.select(measure="auc", model="clinical", reference=None, subgroup=None)
-    assert f"{row.estimate:.3f} [{row.apparent:.3f}]" in prose(record)
 
 
 @pytest.mark.parametrize("scale", [(1, 0.9), (1, 0.9, 0.8)])

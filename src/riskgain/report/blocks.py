@@ -15,7 +15,7 @@ class Paragraph:
     """Running text."""
 
     text: str
-    tone: Literal["answer", "plain", "note", "aside"] = "plain"
+    tone: Literal["answer", "plain", "caution", "technical", "note", "aside"] = "plain"
 
     def __post_init__(self) -> None:
         self.text = visible(self.text)
@@ -30,6 +30,13 @@ class TextTable:
     rows: list[list[str]]
     labels: int = 1
     notes: list[str] = field(default_factory=list)
+    #: Its place among a report's tables.
+    number: int | None = None
+
+    @property
+    def heading(self) -> str:
+        """The title, after the number if there is one."""
+        return f"Table {self.number}. {self.title}" if self.number else self.title
 
     def __post_init__(self) -> None:
         self.title = visible(self.title)
@@ -56,6 +63,16 @@ class Picture:
     name: str
     caption: str
     options: dict[str, str] = field(default_factory=dict)
+    #: Its place among a report's figures.
+    number: int | None = None
+
+    def __post_init__(self) -> None:
+        self.caption = visible(self.caption)
+
+    @property
+    def heading(self) -> str:
+        """The caption, after the number if there is one."""
+        return f"Figure {self.number}. {self.caption}" if self.number else self.caption
 
 
 @dataclass

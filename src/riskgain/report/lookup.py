@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from riskgain.records import Comparison, Curve, Estimate, Record, Table
+from riskgain.records import Comparison, Curve, Estimate, ModelInfo, Record, Table
 from riskgain.report import numbers
 from riskgain.report.text import NO_BREAK_SPACE
 
@@ -124,6 +124,48 @@ class Lookup:
             return self.record.comparisons
         return [Comparison("new", "old", "untested")]
 
+    def info(self, name: str) -> ModelInfo | None:
+        """Where a model's predictions came from."""
+        return self._infos.get(name)
+
+    @cached_property
+    def _infos(self) -> dict[str, ModelInfo]:
+        return {model.name: model for model in self.record.models}
+
+    @cached_property
+    def recalibrations(self) -> list[Comparison]:
+        """Each recalibration against its supplied model, where it is a step to a fitted model."""
+        references = {pair.reference for pair in self.pairs}
+        return [
+            pair
+            for pair in self.pairs
+            if pair.model in references
+            and (info := self.info(pair.model))
+            and info.recalibrates == pair.reference
+        ]
+
+    @cached_property
+    def main_pairs(self) -> list[Comparison]:
+        """The comparisons that answer the question: not the steps that a recalibration adds."""
+        supplied = {step.model: step.reference for step in self.recalibrations}
+        both_steps = {(pair.model, supplied.get(pair.reference)) for pair in self.pairs}
+        return [
+            pair
+            for pair in self.pairs
+            if pair not in self.recalibrations and (pair.model, pair.reference) not in both_steps
+        ]
+
+    @cached_property
+    def policies(self) -> dict[tuple[float | None, float | None], dict[str, float]]:
+        """The net benefit of treating everyone and of treating no one, by cut and horizon."""
+        return {
+            (entry["at"], entry["horizon"]): {
+                policy: entry[policy] for policy in ("treat_all", "treat_none")
+            }
+            for entry in self.entries("policies")
+            if entry["treat_all"] is not None
+        }
+
     @cached_property
     def base(self) -> str | None:
         """What markers are added to, if anything."""
@@ -150,6 +192,12 @@ class Lookup:
         """The study's measure of ranking that a reader is likeliest to know."""
         known = ("vus", "pdi", "auc", "c_harrell", "c_uno")
         return next((name for name in known if self.main_line(name) in self.lines(name)), "auc")
+
+    @property
+    def slope(self) -> str:
+        """The calibration slope that a reader is likeliest to know."""
+        cox = "calibration_slope_cox"
+        return cox if self.rows(cox) else "calibration_slope"
 
     @cached_property
     def cuts(self) -> list[float]:

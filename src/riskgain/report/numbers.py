@@ -7,8 +7,14 @@ from riskgain.report.text import NO_BREAK_SPACE
 
 #: Cuts, horizons and marker values are shown to this many significant digits.
 _SETTING_DIGITS = 6
-_IN_A_YEAR = {"days": 365.25, "weeks": 365.25 / 7, "months": 12, "years": 1}
-_TWO_DECIMALS = ("ratio", "ratio_per_sd", "calibration_slope", "calibration_intercept")
+IN_A_YEAR = {"days": 365.25, "weeks": 365.25 / 7, "months": 12, "years": 1}
+_TWO_DECIMALS = (
+    "ratio",
+    "ratio_per_sd",
+    "calibration_slope",
+    "calibration_slope_cox",
+    "calibration_intercept",
+)
 
 
 def fixed(value: float | None, decimals: int = 3, *, signed: bool = False) -> str:
@@ -32,12 +38,12 @@ def plain(value: float | None, digits: int = _SETTING_DIGITS) -> str:
 
 def duration(value: float | None, unit: str | None) -> str:
     """A time in its unit, or in years if it is a whole number of them."""
-    if value is None or unit not in _IN_A_YEAR:
+    if value is None or unit not in IN_A_YEAR:
         return "" if value is None else f"time {plain(value)}"
-    years = value / _IN_A_YEAR[unit]
+    years = value / IN_A_YEAR[unit]
     # Days are typed whole, so five years are 1,826 of them.
     slack = 0.5 if unit == "days" else 1e-6
-    if round(years) >= 1 and abs(value - round(years) * _IN_A_YEAR[unit]) <= slack:
+    if round(years) >= 1 and abs(value - round(years) * IN_A_YEAR[unit]) <= slack:
         value, unit = round(years), "years"
     return f"{plain(value)}{NO_BREAK_SPACE}{unit.removesuffix('s') if value == 1 else unit}"
 
@@ -106,27 +112,43 @@ def with_interval(
 
 
 def is_corrected(row: Estimate) -> bool:
-    """Whether the row has an apparent value to show beside its estimate."""
+    """Whether the row has an apparent value that differs from its estimate."""
     return None not in (row.estimate, row.apparent) and row.estimate != row.apparent
 
 
+def decimals_of(row: Estimate) -> int:
+    """The decimals that a row's values are shown with."""
+    return decimals_for(row.lower, row.upper, _least_decimals(row))
+
+
+def _least_decimals(row: Estimate) -> int:
+    return 2 if row.measure.endswith(_TWO_DECIMALS) else 3
+
+
+def decimals_for_spread(spread: float | None) -> int:
+    """Enough decimals to show a standard deviation with two or three digits."""
+    return min(8, max(0, math.ceil(1.3 - math.log10(spread)))) if spread else 1
+
+
 def estimate(
-    row: Estimate | None, *, interval: bool = True, apparent: bool = True, signed: bool = False
+    row: Estimate | None, *, interval: bool = True, apparent: bool = False, signed: bool = False
 ) -> str:
-    """`0.81 [0.82] (0.79 to 0.83)`: the estimate, the apparent value and the interval."""
+    """`0.81 (0.79 to 0.83)`: the estimate and its interval."""
     if row is None:
         return ""
     if row.estimate is None:
         return "n/a"
-    least = 2 if row.measure.endswith(_TWO_DECIMALS) else 3
-    decimals = decimals_for(row.lower, row.upper, least)
+    least, decimals = _least_decimals(row), decimals_of(row)
     if not interval and abs(row.estimate) >= 2 * 10**-least:
         decimals = least
     shown = fixed(row.estimate, decimals, signed=signed)
-    if apparent and is_corrected(row):
-        shown += f"{NO_BREAK_SPACE}[{fixed(row.apparent, decimals, signed=signed)}]"
     limits = span(row.lower, row.upper, decimals) if interval else ""
     return f"{shown} ({limits})" if limits else shown
+
+
+def estimate_in_words(row: Estimate, interval: str, *, signed: bool = False) -> str:
+    """`0.81, 95% CI 0.79 to 0.83`, for a sentence. `interval` is the words before the limits."""
+    return estimate(row, signed=signed).replace(" (", f", {interval} ").removesuffix(")")
 
 
 def per_thousand(share: float | None) -> float | None:

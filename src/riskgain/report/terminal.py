@@ -15,7 +15,14 @@ from riskgain.report.text import plain_spaces
 
 _WIDTH = 100
 _WRAPPED_HEADING = 16
-_STYLES = {"answer": "bold", "plain": "", "note": "", "aside": "dim"}
+_STYLES = {
+    "answer": "bold",
+    "plain": "",
+    "caution": "yellow",
+    "technical": "",
+    "note": "",
+    "aside": "dim",
+}
 #: For terminals without Unicode.
 _LOOK_ALIKES = str.maketrans({"–": "-", "’": "'", "≥": ">=", "…": "..."})
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 #: Holds an interval or a percentage on one line, in formats that wrap.
 NO_BREAK_SPACE = "\u00a0"
 
 # Control codes, line separators, overrides of the writing direction, and what XML forbids.
 _UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_OPTION = re.compile(r"\b[a-z_]+=|(?<![\w-])--[a-z]|\b(rg|result)\.[A-Za-z]")
 
 
 def visible(text: str) -> str:
@@ -46,6 +48,13 @@ def sentence(text: str) -> str:
     return text if not text or text.endswith((".", "?", "!")) else text + "."
 
 
+def without_options(text: str) -> str:
+    """The text up to its first sentence or clause that names an option or a call."""
+    clauses = re.split(r"(?<=[.;])\s+", text)
+    kept = " ".join(takewhile(lambda clause: not _OPTION.search(clause), clauses))
+    return sentence(kept.removesuffix(";"))
+
+
 def in_sentence(label: str) -> str:
     """A measure's label as it reads in mid-sentence. Acronyms and surnames keep their capitals."""
     word = re.split(r"[\s–'’-]", label)[0]
@@ -54,5 +63,17 @@ def in_sentence(label: str) -> str:
 
 
 _SURNAMES = frozenset(
-    {"Brier", "Harrell", "Hosmer", "Nagelkerke", "Rosner", "Tjur", "Uno", "Wald", "Youden"}
+    {
+        "Brier",
+        "Cox",
+        "Fine",
+        "Harrell",
+        "Hosmer",
+        "Nagelkerke",
+        "Rosner",
+        "Tjur",
+        "Uno",
+        "Wald",
+        "Youden",
+    }
 )

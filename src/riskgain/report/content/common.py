@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from riskgain.report.blocks import Definitions, Paragraph, definitions
 from riskgain.report.content.limits import Limits, first_few
 from riskgain.report.lookup import Lookup
-from riskgain.report.text import listing
+from riskgain.report.text import counted, listing, without_options
+
+_FIRST_SCREEN_NOTES = 2
 
 
 def asked_for(lookup: Lookup) -> list[str]:
@@ -36,3 +38,17 @@ def notes(lookup: Lookup, limits: Limits) -> list[Paragraph]:
     """What the reader must know."""
     shown, more = first_few(lookup.record.notes, limits.notes, "notes")
     return [Paragraph(note, "note") for note in (*shown, more) if note]
+
+
+def split_notes(lookup: Lookup, limits: Limits) -> tuple[list[Paragraph], list[Paragraph]]:
+    """The notes for a report's first screen, and all of them unless it has those in full.
+
+    The first screen takes the leading few, without their advice on options.
+    """
+    every = lookup.record.notes
+    plain = list(filter(None, map(without_options, every)))[:_FIRST_SCREEN_NOTES]
+    if plain == every:
+        return notes(lookup, limits), []
+    first = [Paragraph(text, "note") for text in plain]
+    pointer = Paragraph(f"See also the {counted(len(every), 'note')} on this analysis.", "aside")
+    return [*first, pointer], notes(lookup, limits)

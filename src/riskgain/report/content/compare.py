@@ -84,15 +84,16 @@ def summary(lookup: Lookup, limits: Limits) -> list[Block]:
     """The tables that fit a screen."""
     asked = lookup.measures if lookup.record.study == "from_table" else asked_for(lookup)
     blocks: list[Block] = []
-    if len(lookup.pairs) > limits.pairs:
+    if len(lookup.main_pairs) > limits.pairs:
         named = [name for name in asked if not lookup.is_part(name)]
         blocks += estimates.overview(lookup, limits)
         blocks += estimates.long_table(lookup, limits, "Measures asked for", named)
     else:
         for heading, measures in _by_heading(lookup).items():
-            shown = [
-                name for name in lookup.present([*_LEADING[heading], *asked]) if name in measures
+            main = [
+                lookup.slope if name == "calibration_slope" else name for name in _LEADING[heading]
             ]
+            shown = [name for name in lookup.present([*main, *asked]) if name in measures]
             blocks += estimates.measure_tables(lookup, limits, heading, shown)
     blocks += estimates.tests_table(lookup, limits, "Tests", asked)
     return blocks + tables.group_cuts_table(lookup, limits)
@@ -109,7 +110,14 @@ def sections(lookup: Lookup, limits: Limits) -> list[Section]:
     return [
         Section("All models", _overview(lookup, limits)),
         _topic(lookup, limits, "Performance", overall, cuts),
-        Section(decisions.title, [*sliders(lookup, limits), *decisions.blocks]),
+        Section(
+            decisions.title,
+            [
+                *sliders(lookup, limits),
+                *estimates.net_benefit_table(lookup, limits),
+                *decisions.blocks,
+            ],
+        ),
         _topic(lookup, limits, "Reclassification", measures["Reclassification"], crossed),
         _topic(lookup, limits, "Predictiveness", measures["Predictiveness"]),
     ]
@@ -129,12 +137,11 @@ def _topic(
 
 
 def _overview(lookup: Lookup, limits: Limits) -> list[Block]:
-    if len(lookup.pairs) < 2:
+    count = len(lookup.main_pairs)
+    if count < 2:
         return []
     blocks: list[Block] = [*estimates.overview(lookup, limits), *pictures(lookup, "forest")]
-    if len(lookup.pairs) > limits.pairs:
-        text = (
-            f"The tables below cover the first {limits.pairs} of {len(lookup.pairs)} comparisons."
-        )
+    if count > limits.pairs:
+        text = f"The tables below cover the first {limits.pairs} of {count} comparisons."
         blocks.append(Paragraph(f"{text} A result saved as CSV or JSON holds them all.", "note"))
     return blocks

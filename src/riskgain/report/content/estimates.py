@@ -13,6 +13,8 @@ from riskgain.report.text import in_sentence, listing, sentence
 Rows = Sequence[Estimate | None]
 Column = tuple[str, list[str]]
 
+_MOST_EXTRA_COLUMNS = 4
+
 
 def measure_tables(
     lookup: Lookup, limits: Limits, title: str, measures: Sequence[str]
@@ -21,18 +23,44 @@ def measure_tables(
     shown = [name for name in measures if not lookup.is_test(name) and not lookup.is_part(name)]
     own = [name for name in shown if any(row.reference is None for row in lookup.rows(name))]
     joint = [name for name in shown if name not in own]
-    if not lookup.pairs:
+    if not lookup.main_pairs:
         return [
             grid
             for name in lookup.models[:1]
             for grid in _side_by_side(lookup, limits, title, own, name)
         ]
     tables = []
-    for pair in lookup.pairs[: limits.pairs]:
+    for pair in lookup.main_pairs[: limits.pairs]:
         name = title if limits.brief else f"{title}: {pair.model} against {pair.reference}"
         tables += _side_by_side(lookup, limits, name, own, pair.model, pair.reference)
         tables += _by_parts(lookup, limits, f"{name}, as a pair" if own else name, joint, pair)
     return tables
+
+
+def net_benefit_table(lookup: Lookup, limits: Limits) -> list[TextTable]:
+    """Each model's net benefit, beside that of treating everyone and of treating no one."""
+    lines, notes = _lines(lookup, limits, ["net_benefit"])
+    if not any((line.at, line.horizon) in lookup.policies for line in lines):
+        return []
+    rows = [
+        (name, [lookup.policies.get((line.at, line.horizon), {}).get(policy) for line in lines])
+        for policy, name in (("treat_all", "Treat all"), ("treat_none", "Treat none"))
+    ]
+    models, more = first_few(lookup.models, limits.rows, "models")
+    for model in models:
+        found = (lookup.get(line, model) for line in lines)
+        rows.append((model, [row.estimate if row else None for row in found]))
+    # A long list of cuts reads down the page, and a long list of models does too.
+    cells = [[numbers.fixed(value) or "n/a" for value in values] for _, values in rows]
+    policies = [name for name, _ in rows]
+    cuts = [lookup.line_label(line).removeprefix("Net benefit at ") for line in lines]
+    if len(policies) > len(cuts) + _MOST_EXTRA_COLUMNS:
+        labels = [("Policy", policies)]
+        values = [(f"At {cut}", list(column)) for cut, *column in zip(cuts, *cells, strict=True)]
+    else:
+        labels, values = [("Threshold", cuts)], list(zip(policies, cells, strict=True))
+    title = "Net benefit, beside treating everyone and no one"
+    return text_tables(title, labels, values, [*notes, more, lookup.cuts_caveat])
 
 
 def _lines(lookup: Lookup, limits: Limits, measures: Iterable[str]) -> tuple[list[Line], list[str]]:
@@ -56,7 +84,8 @@ def _side_by_side(
     model: str,
     reference: str | None = None,
 ) -> list[TextTable]:
-    names = [model] if reference is None else [reference, model]
+    supplied = [step.reference for step in lookup.recalibrations if step.model == reference]
+    names = [model] if reference is None else [*supplied, reference, model]
     lines, notes = _lines(lookup, limits, measures)
     lines = [line for line in lines if any(lookup.get(line, name) for name in names)]
     own = [[lookup.get(line, name) for line in lines] for name in names]
@@ -67,13 +96,27 @@ def _side_by_side(
         for name, rows in zip(names, own, strict=True)
     ]
     columns += [
-        column(lookup, "Difference", changes, signed=True, apparent=not limits.brief),
+        column(lookup, "Difference", changes, signed=True),
         p_column(changes),
     ]
+    if supplied and not limits.brief:
+        notes.append(f"The difference is {model} less {reference}.")
     notes += footnotes(lookup, limits, [row for rows in (*own, changes) for row in rows])
+    if limits.brief:
+        notes += _policies(lookup, lines)
     return text_tables(
         title, [("Measure", [lookup.line_label(line) for line in lines])], columns, notes
     )
+
+
+def _policies(lookup: Lookup, lines: Sequence[Line]) -> list[str]:
+    """In a summary, the two policies take a line under the models' net benefit."""
+    everyone = [
+        numbers.fixed(lookup.policies[line.at, line.horizon]["treat_all"])
+        for line in lines
+        if line.measure == "net_benefit" and (line.at, line.horizon) in lookup.policies
+    ]
+    return [f"Net benefit of treat all: {listing(everyone)}; of treat none: 0."] if everyone else []
 
 
 def _by_parts(
@@ -96,7 +139,6 @@ def _by_parts(
             lookup,
             "Total" if all(events) else "Overall" if has_parts else "Estimate",
             totals,
-            apparent=not limits.brief,
         ),
         p_column(totals),
     ]
@@ -121,13 +163,11 @@ def column(
     rows: Rows,
     *,
     interval: bool = True,
-    apparent: bool = True,
+    apparent: bool = False,
     signed: bool = False,
 ) -> Column:
     """Estimates under a heading that names their interval, if they have one."""
-    cells = [
-        numbers.estimate(row, interval=interval, apparent=apparent, signed=signed) for row in rows
-    ]
+    cells = [numbers.estimate(row, interval=interval, signed=signed) for row in rows]
     if interval and any(row and row.lower is not None for row in rows):
         name += f" ({lookup.interval})"
     return name, cells
@@ -150,7 +190,7 @@ def footnotes(lookup: Lookup, limits: Limits, rows: Rows) -> list[str]:
     if limits.brief:
         return notes[:3]
     if any(map(numbers.is_corrected, found)):
-        notes.insert(0, "An estimate corrected for optimism has its [apparent value] beside it.")
+        notes.insert(0, "Fitted models' values are corrected for optimism.")
     elif found and lookup.record.validation:
         notes.insert(0, lookup.record.validation.standing)
     if any(row.at is not None for row in found):
@@ -209,7 +249,8 @@ def overview(lookup: Lookup, limits: Limits) -> list[TextTable]:
     ranking = lookup.ranking
     names, more = first_few(lookup.models, limits.rows, "models")
     lines = [
-        lookup.main_line(name) for name in (ranking, "brier", "calibration_slope", "net_benefit")
+        lookup.main_line(name)
+        for name in (ranking, "brier", "oe_ratio", lookup.slope, "net_benefit")
     ]
     own = {line: [lookup.get(line, name) for name in names] for line in lines}
     columns = [
@@ -218,14 +259,14 @@ def overview(lookup: Lookup, limits: Limits) -> list[TextTable]:
     ]
     notes = [more, *footnotes(lookup, limits, [row for rows in own.values() for row in rows])]
     if limits.brief and any(own[lines[-1]]):
-        notes.append(lookup.cuts_caveat)
+        notes += [lookup.cuts_caveat, *_policies(lookup, lines)]
     return text_tables("Each model", [("Model", list(names))], columns, notes) + _changes(
         lookup, limits
     )
 
 
 def _changes(lookup: Lookup, limits: Limits) -> list[TextTable]:
-    pairs, more = first_few(lookup.pairs, limits.rows, "comparisons")
+    pairs, more = first_few(lookup.main_pairs, limits.rows, "comparisons")
 
     def rows(measure: str) -> Rows:
         line = lookup.main_line(measure)
@@ -242,7 +283,6 @@ def _changes(lookup: Lookup, limits: Limits) -> list[TextTable]:
             lookup,
             f"Change in {in_sentence(lookup.line_label(lookup.main_line(measure)))}",
             rows(measure),
-            apparent=False,
             signed=True,
         )
         for measure in measures

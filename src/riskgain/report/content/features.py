@@ -1,9 +1,11 @@
 """The features that add to a summary or a report, in the order in which they appear."""
 
-from riskgain.report.content import coefficients, subgroups
+from riskgain.report.content import apparent, coefficients, recalibration, subgroups
 from riskgain.report.content.feature import Feature
 
 FEATURES: list[Feature] = [
+    recalibration.FEATURE,
     subgroups.FEATURE,
     coefficients.FEATURE,
+    apparent.FEATURE,
 ]

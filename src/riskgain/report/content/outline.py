@@ -3,16 +3,19 @@
 from typing import Protocol
 
 from riskgain.records import Record
-from riskgain.report.blocks import Block, Paragraph, Section, TextTable
+from riskgain.report.blocks import Block, Paragraph, Picture, Section, TextTable
 from riskgain.report.content import (
+    answer,
     cohort,
     common,
     compare,
     markers,
     methods,
+    phrases,
     power,
     prognosis,
     sample_size,
+    tripod,
 )
 from riskgain.report.content.features import FEATURES
 from riskgain.report.content.limits import PAGE, SCREEN, Limits
@@ -46,7 +49,8 @@ def title(record: Record) -> str:
     """The title of a report."""
     name = _STUDIES[record.study][0]
     if record.study == "compare" and record.sample:
-        name += f" for {record.sample.name}"
+        lookup = Lookup(record)
+        name += f" for {phrases.event(lookup) or 'the outcome'} {phrases.period(lookup)}".rstrip()
     return Paragraph(name).text
 
 
@@ -66,7 +70,8 @@ def summary(record: Record) -> list[Block]:
     lookup, study = Lookup(record), _STUDIES[record.study][1]
     return [
         *_answer(lookup, SCREEN),
-        *cohort.describe(record.sample, SCREEN),
+        *answer.technical(lookup, SCREEN),
+        *cohort.describe(lookup, SCREEN),
         *study.summary(lookup, SCREEN),
         *(block for feature in FEATURES for block in feature.summary(lookup, SCREEN)),
         *common.notes(lookup, SCREEN),
@@ -74,22 +79,28 @@ def summary(record: Record) -> list[Block]:
 
 
 def report(record: Record) -> list[Section]:
-    """The whole report."""
+    """The whole report, with its tables and figures numbered."""
     lookup, study = Lookup(record), _STUDIES[record.study][1]
+    first_notes, all_notes = common.split_notes(lookup, PAGE)
+    first_screen = [*_answer(lookup, PAGE), *first_notes, *answer.technical(lookup, PAGE)]
     sections = [
-        Section("The answer", [*_answer(lookup, PAGE), *common.notes(lookup, PAGE)]),
-        Section("Who was analysed", cohort.describe(record.sample, PAGE)),
+        Section("The answer", first_screen),
+        Section("Who was analysed", cohort.describe(lookup, PAGE)),
+        Section("Notes", all_notes),
         *study.sections(lookup, PAGE),
         *(section for feature in FEATURES for section in feature.sections(lookup, PAGE)),
-        *methods.closing(lookup),
+        *methods.sections(lookup),
     ]
-    return [section for section in sections if section.blocks]
+    sections = [section for section in sections if section.blocks]
+    _number(sections)
+    sections += [*tripod.checklist(lookup, sections), methods.settings(lookup)]
+    _number(sections)
+    return sections
 
 
-def manuscript(record: Record) -> list[Section]:
-    """The report's tables, between its answer and its methods. Figures are saved apart."""
-    kept = [
-        Section(section.title, [b for b in section.blocks if isinstance(b, Paragraph | TextTable)])
-        for section in report(record)
-    ]
-    return [section for section in kept if section.blocks]
+def _number(sections: list[Section]) -> None:
+    blocks = [block for section in sections for block in section.blocks]
+    for kind in (TextTable, Picture):
+        exhibits = [block for block in blocks if isinstance(block, kind)]
+        for number, exhibit in enumerate(exhibits, 1):
+            exhibit.number = number

@@ -25,7 +25,9 @@ def reclassification_tables(lookup: Lookup, limits: Limits) -> list[TextTable]:
     """The events and the non-events, crossed by category as papers print them."""
     return [
         grid
-        for table in lookup.tables("reclassification")[: limits.pairs]
+        for pair in lookup.main_pairs[: limits.pairs]
+        for table in lookup.tables("reclassification")
+        if (table.model, table.reference) == (pair.model, pair.reference)
         for grid in _cross(lookup, table)
     ]
 

@@ -29,10 +29,11 @@ _EXCESS_DIGITS = re.compile(r"(\.\d\d)\d+")
 def all_figures(record: Record, kind: str) -> dict[str, bytes]:
     """Every figure that a record can draw, by name, as `svg`, `pdf` or `png`."""
     plots = Plots(record)
-    return {name: _file(getattr(plots, name)(), kind) for name in plots.available}
+    return {name: image(getattr(plots, name)(), kind) for name in plots.available}
 
 
-def _file(ax: Axes, kind: str) -> bytes:
+def image(ax: Axes, kind: str) -> bytes:
+    """The figure as a file of a kind: `svg`, `pdf` or `png`."""
     if kind == "svg":
         return svg(ax).encode()
     stream = io.BytesIO()

@@ -14,12 +14,13 @@ from matplotlib.transforms import ScaledTranslation
 
 from riskgain.report.text import clipped, plain_spaces, visible
 
-SIZE = 9
-SMALL = 8
+SIZE = 9.5
+#: On a phone, a figure has about a pixel for each point.
+SMALL = 9
 #: Matplotlib brings this font with it, so figures are the same everywhere.
 FONT = "DejaVu Sans"
 _LONGEST_NAME = 30
-_LEGEND_CHARACTERS = 62
+_LEGEND_CHARACTERS = 56
 _LEGEND_DROP_INCHES = 0.45
 
 

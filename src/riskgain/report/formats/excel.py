@@ -8,7 +8,7 @@ import xlsxwriter
 from riskgain.records import Record
 from riskgain.report.blocks import Section, TextTable
 from riskgain.report.formats.csv import full_table
-from riskgain.report.formats.layout import manuscript
+from riskgain.report.formats.layout import text_only
 from riskgain.report.text import plain_spaces, visible
 
 _OPTIONS = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
@@ -23,11 +23,11 @@ def render(record: Record) -> bytes:
         words = book.add_worksheet("Summary")
         words.set_column(0, 0, 120, book.add_format({"text_wrap": True, "valign": "top"}))
         bold = book.add_format({"bold": True})
-        for row, item in enumerate(manuscript(record)):
+        for row, item in enumerate(text_only(record)):
             if isinstance(item, Section):
                 _write(words, row, 0, item.title, bold)
             elif isinstance(item, TextTable):
-                _write(words, row, 0, item.title)
+                _write(words, row, 0, item.heading)
                 _add_table(book, item)
             else:
                 _write(words, row, 0, item.text)
@@ -41,8 +41,8 @@ def _write(sheet: Any, row: int, column: int, text: str, style: Any = None) -> N
 
 
 def _add_table(book: Any, grid: TextTable) -> None:
-    sheet = book.add_worksheet(grid.title.partition(".")[0])
-    _write(sheet, 0, 0, grid.title, book.add_format({"bold": True}))
+    sheet = book.add_worksheet(f"Table {grid.number}")
+    _write(sheet, 0, 0, grid.heading, book.add_format({"bold": True}))
     for index, cells in enumerate(zip(grid.header, *grid.rows, strict=True)):
         align = {"align": "left" if index < grid.labels else "right"}
         heading = book.add_format({**align, "bold": True, "top": 1, "bottom": 1})

@@ -1,5 +1,6 @@
 """The report: one file that asks nothing of the network."""
 
+import math
 import re
 from functools import cache
 from itertools import groupby
@@ -10,6 +11,8 @@ from riskgain.records import Record
 from riskgain.report.blocks import Block, Picture
 from riskgain.report.content import outline
 from riskgain.report.text import plain_spaces
+
+_SMALLEST_LABEL = 9
 
 
 def render(record: Record) -> str:
@@ -42,12 +45,20 @@ def _environment() -> jinja2.Environment:
     environment.filters["kind"] = lambda block: type(block).__name__
     environment.filters["runs"] = _runs
     environment.filters["pieces"] = _pieces
+    environment.filters["least_width"] = _least_width
     return environment
 
 
+def _least_width(svg: str) -> int:
+    """The width in pixels under which a figure's smallest label would be too small to read."""
+    width = float(re.findall(r'viewBox="0 0 ([\d.]+)', svg)[0])
+    sizes = map(float, re.findall(r'<text [^>]*font-size="([\d.]+)"', svg))
+    return math.ceil(width * _SMALLEST_LABEL / min(sizes, default=_SMALLEST_LABEL))
+
+
 def _pieces(cell: str) -> list[str]:
-    """An estimate, then its apparent value and its interval, which are set smaller."""
-    return re.split(r" (?=[(\[])", plain_spaces(cell))
+    """An estimate, then its interval, which is set smaller."""
+    return re.split(r" (?=\()", plain_spaces(cell))
 
 
 def _runs(blocks: list[Block]) -> list[list[Block]]:

@@ -6,7 +6,7 @@ import unicodedata
 from riskgain.records import Record
 from riskgain.report.blocks import Section, TextTable
 from riskgain.report.content import outline
-from riskgain.report.formats.layout import fitted, manuscript
+from riskgain.report.formats.layout import fitted, text_only
 from riskgain.report.text import NO_BREAK_SPACE
 
 _ESCAPES = str.maketrans(
@@ -56,7 +56,7 @@ _PREAMBLE = r"""\documentclass[10pt]{article}
 def render(record: Record) -> str:
     """The tables in booktabs style, between the answer and the methods."""
     parts = [rf"\section*{{{_escaped(outline.title(record))}}}"]
-    for item in manuscript(record):
+    for item in text_only(record):
         if isinstance(item, Section):
             parts.append(rf"\subsection*{{{item.title}}}")
         else:
@@ -100,7 +100,7 @@ def _table(grid: TextTable) -> str:
     )
     lines = [
         rf"{{\small\begin{{longtable}}[l]{{{columns}}}",
-        rf"{title}{{\raggedright\textbf{{{_escaped(grid.title)}}}}} \\[2pt]",
+        rf"{title}{{\raggedright\textbf{{{_escaped(grid.heading)}}}}} \\[2pt]",
         rf"\toprule {header} \\ \midrule \endhead",
         r"\bottomrule \endfoot",
         *(rf"{row} \\" for row in rows),

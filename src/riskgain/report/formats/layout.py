@@ -4,24 +4,25 @@ import re
 from collections.abc import Iterator
 
 from riskgain.records import Record
-from riskgain.report.blocks import Paragraph, Section, TextTable
+from riskgain.report.blocks import Paragraph, Picture, Section, TextTable
 from riskgain.report.content import outline
 
 #: The width of a page, of the widest column and of the space between columns, in characters.
 _PAGE, _WIDEST, _PADDING = 112, 34, 5
 
 
-def manuscript(record: Record) -> Iterator[Section | Paragraph | TextTable]:
-    """Each section, followed by its paragraphs and its tables, which are numbered."""
-    number = 0
-    for section in outline.manuscript(record):
-        yield section
-        for block in section.blocks:
-            if isinstance(block, TextTable):
-                number += 1
-                block.title = f"Table {number}. {block.title}"
-            if isinstance(block, TextTable | Paragraph):
-                yield block
+def manuscript(record: Record) -> Iterator[Section | Paragraph | TextTable | Picture]:
+    """Each section of the report that prints, followed by its paragraphs, tables and figures."""
+    for section in outline.report(record):
+        blocks = [b for b in section.blocks if isinstance(b, Paragraph | TextTable | Picture)]
+        if blocks:
+            yield section
+            yield from blocks
+
+
+def text_only(record: Record) -> Iterator[Section | Paragraph | TextTable]:
+    """The manuscript for formats whose figures are saved apart."""
+    return (item for item in manuscript(record) if not isinstance(item, Picture))
 
 
 def fitted(grid: TextTable) -> tuple[list[list[str]], list[float]]:

@@ -5,7 +5,7 @@ import re
 from riskgain.records import Record
 from riskgain.report.blocks import Section, TextTable
 from riskgain.report.content import outline
-from riskgain.report.formats.layout import manuscript
+from riskgain.report.formats.layout import text_only
 from riskgain.report.text import plain_spaces
 
 # Marks that act anywhere, and those that act only at the start of a paragraph.
@@ -16,11 +16,11 @@ _LEADING = re.compile(r"^(\d*)([-+=:]|(?<=\d)[.)](?=\s))")
 def render(record: Record) -> str:
     """The tables as pipe tables, between the answer and the methods."""
     parts = [f"# {_escaped(outline.title(record))}"]
-    for item in manuscript(record):
+    for item in text_only(record):
         if isinstance(item, Section):
             parts.append(f"## {item.title}")
         elif isinstance(item, TextTable):
-            parts += [f"### {_escaped(item.title)}", _table(item), *map(_paragraph, item.notes)]
+            parts += [f"### {_escaped(item.heading)}", _table(item), *map(_paragraph, item.notes)]
         else:
             parts.append(_paragraph(item.text))
     return "\n\n".join(parts) + "\n"

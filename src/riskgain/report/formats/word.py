@@ -1,4 +1,4 @@
-"""Manuscript tables as a Word document."""
+"""The report as a Word document, with its tables and figures."""
 
 import io
 from typing import Any
@@ -8,25 +8,29 @@ from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Cm, Pt, RGBColor
+from docx.shared import Cm, Emu, Pt, RGBColor
 
 from riskgain.records import Record
-from riskgain.report.blocks import Section, TextTable
+from riskgain.report.blocks import Picture, Section, TextTable
 from riskgain.report.content import outline
+from riskgain.report.figures import Plots
+from riskgain.report.figures.export import image
 from riskgain.report.formats.layout import fitted, manuscript
 
-_PAGE_CM, _MARGIN_CM = 21.0, 2.0
+_PAGE_CM, _MARGIN_CM, _TALLEST_CM = 21.0, 2.0, 22.0
 
 
 def render(record: Record) -> bytes:
-    """The tables with a journal's three rules, between the answer and the methods."""
-    document = _blank()
+    """The whole report, its tables set with a journal's three rules."""
+    document, plots = _blank(), Plots(record)
     document.add_heading(outline.title(record), 1)
     for item in manuscript(record):
         if isinstance(item, Section):
             document.add_heading(item.title, 2)
         elif isinstance(item, TextTable):
             _add_table(document, item)
+        elif isinstance(item, Picture):
+            _add_figure(document, plots, item)
         else:
             document.add_paragraph().add_run(item.text).bold = item.tone == "answer"
     stream = io.BytesIO()
@@ -49,8 +53,25 @@ def _blank() -> Document:
     return document
 
 
+def _add_figure(document: Document, plots: Plots, picture: Picture) -> None:
+    png = image(getattr(plots, picture.name)(**picture.options), "png")
+    paragraph = document.add_paragraph()
+    paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    paragraph.paragraph_format.keep_with_next = True
+    paragraph.paragraph_format.space_after = Pt(0)
+    shape = paragraph.add_run().add_picture(io.BytesIO(png))
+    scale = min(1, Cm(_PAGE_CM - 2 * _MARGIN_CM) / shape.width, Cm(_TALLEST_CM) / shape.height)
+    shape.width, shape.height = Emu(round(scale * shape.width)), Emu(round(scale * shape.height))
+    # python-docx has no interface for a picture's alternative text.
+    shape._inline.docPr.set("descr", picture.caption)
+    caption = document.add_paragraph(style="Caption")
+    caption.paragraph_format.space_before, caption.paragraph_format.space_after = Pt(2), Pt(12)
+    caption.add_run(f"Figure {picture.number}. ")
+    caption.add_run(picture.caption).bold = False
+
+
 def _add_table(document: Document, grid: TextTable) -> None:
-    document.add_paragraph(grid.title, "Caption").paragraph_format.keep_with_next = True
+    document.add_paragraph(grid.heading, "Caption").paragraph_format.keep_with_next = True
     table = document.add_table(0, len(grid.header))
     table.autofit = False
     rows, shares = fitted(grid)
