@@ -24,8 +24,7 @@ FUNCTIONS |= {
     if not name.startswith("_")
 }
 #: These are still being annotated.
-PENDING = ("compare", "markers", "power", "prognosis", "predictiveness", "improve_prob")
-PENDING += ("rcorrp_cens",)
+PENDING = ("compare", "markers", "power")
 EACH = [name for name in FUNCTIONS if name not in PENDING]
 
 

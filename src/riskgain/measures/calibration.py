@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from riskgain.measures import sources
+from riskgain.measures.banding import band_risks
 from riskgain.measures.declare import UNBOUNDED, Measure, Point
 from riskgain.measures.overall import mean_loss, moved_note
 from riskgain.measures.views import (
@@ -17,6 +18,7 @@ from riskgain.measures.views import (
     ranking,
     shared,
 )
+from riskgain.numerics.bands import FEWEST
 from riskgain.numerics.jit import Array
 from riskgain.numerics.logistic import fit_intercept, fit_logistic, reach_of
 from riskgain.numerics.newton import Solution
@@ -216,14 +218,16 @@ def _curve_risks(view: View) -> tuple[Array, Array | None]:
     """Where the curve is drawn; and, if it is not a spline, those risks' distinct places."""
     if len(_knots(view)) >= 3:
         low, high = quantiles_of(view, logits(view.predictions), np.array([0.005, 0.995]))[0]
-        even = np.linspace(1 / (1 + np.exp(-low)), 1 / (1 + np.exp(-high)), _CURVE_POINTS // 2)[
-            1:-1
+        ends, half = expit(np.array([low, high])), _CURVE_POINTS // 2
+        wanted = np.r_[
+            np.linspace(ends[0], ends[1], half)[1:-1], expit(np.linspace(low, high, half))
         ]
-        risks = np.r_[even, expit(np.linspace(low, high, _CURVE_POINTS // 2))]
-        return np.sort(np.clip(risks, 1e-300, 1 - 2**-53)), None
+        means = np.unique(band_risks(view, view.p[0]))
+        nearest = np.interp(wanted, means, np.arange(len(means))).round().astype(int)
+        return np.clip(means[np.unique(nearest)], 1e-300, 1 - 2**-53), None
     risks, sizes = np.unique(view.p, return_counts=True)
     # The observed risk of very few rows would tell their outcomes.
-    places = np.flatnonzero(sizes >= max(5, len(view.cohort) / _CURVE_POINTS))
+    places = np.flatnonzero(sizes >= max(FEWEST, len(view.cohort) / _CURVE_POINTS))
     return risks[places], places
 
 

@@ -1,35 +1,42 @@
-"""Descriptions of the sample to draw, each on a grid that does not grow with the data."""
+"""Descriptions of the sample to draw, each on a grid that does not grow with the data.
+
+Every step of a curve is made of whole bands of patients; see `banding`.
+"""
 
 import numpy as np
 
 from riskgain.measures import surface
-from riskgain.measures.goodness_of_fit import risk_groups
+from riskgain.measures.banding import band_risks, bands, even_edges, in_order
 from riskgain.measures.predictiveness import calibrated_risks, spread
-from riskgain.measures.views import Pair, View, categories, ranking
+from riskgain.measures.views import Pair, Predictions, View, categories
+from riskgain.numerics.bands import FEWEST, Bands, curve_points
 from riskgain.numerics.jit import Array
-from riskgain.numerics.sums import binned_sums, edges_reached, ratio
+from riskgain.numerics.sums import binned_sums, ratio
 
 _POINTS = 200
-_FINEST = 4000
-_BINS = 30
 _SURFACE = 40
 
 Series = dict[str, Array]
 
 
-def _below_each_value(view: View, masses: Array) -> Array:
-    """The share of each of some signed masses' positive part, then of their negative part, that
-    lies under each distinct prediction (at most some thousands of them) and under infinity."""
-    order = ranking(view.predictions)
-    places = np.flatnonzero(order.first[0])
-    if len(places) > _FINEST:
-        even = np.searchsorted(places, np.linspace(0, places[-1], _FINEST))
-        places = places[np.unique(np.r_[even, np.maximum(even - 1, 0)])]
-    ordered = masses.take(order.order[0], axis=1)
-    net = np.add.reduceat(ordered, places, axis=1)
-    positive = np.add.reduceat(np.maximum(ordered, 0, out=ordered), places, axis=1)
-    sums = np.pad(np.cumsum(np.vstack([positive, positive - net]), axis=1), ((0, 0), (1, 0)))
-    return ratio(sums, sums[:, -1:])
+def _by_outcome(view: View) -> Series:
+    """Each row's mass in each outcome group, in the order of the predictions."""
+    cohort, masses = view.cohort, view.masses
+    if cohort.labels:
+        w, codes = in_order(view, masses.w[0]), in_order(view, cohort.codes)
+        return {label: w * (codes == g) for g, label in enumerate(cohort.labels)}
+    signed = in_order(view, masses.signed[0])
+    return {"events": np.maximum(signed, 0), "non-events": np.maximum(-signed, 0)}
+
+
+def _shares_under(split: Bands, masses: Array) -> Array:
+    """The share of some ordered masses that lies under each boundary."""
+    sums = np.r_[0, np.cumsum(split.sums(masses))]
+    return ratio(sums, sums[-1])
+
+
+def _below_each_band(view: View) -> Array:
+    return np.array([_shares_under(bands(view), mass) for mass in _by_outcome(view).values()])
 
 
 def _thinned(shares: Array, count: int) -> Array:
@@ -42,14 +49,12 @@ def _thinned(shares: Array, count: int) -> Array:
 
 
 def roc(view: View) -> Series:
-    below = _below_each_value(view, view.masses.signed)
-    sensitivity, false_positive = 1 - _thinned(below, _POINTS)[:, ::-1]
+    sensitivity, false_positive = 1 - _thinned(_below_each_band(view), _POINTS)[:, ::-1]
     return {"false_positive": false_positive, "sensitivity": sensitivity}
 
 
 def roc_surface(view: View) -> tuple[Series, dict[str, float]]:
-    masses = view.masses.w * (view.cohort.codes == np.arange(3)[:, None])
-    below = _thinned(_below_each_value(view, masses)[:3], _SURFACE)
+    below = _thinned(_below_each_band(view), _SURFACE)
     first, second = np.indices((below.shape[1],) * 2).reshape(2, -1)
     second = np.maximum(first, second)
     names = "first", "second", "third"
@@ -59,49 +64,32 @@ def roc_surface(view: View) -> tuple[Series, dict[str, float]]:
     return dict(zip(names, values, strict=True)), marks
 
 
-def calibration_groups(view: View) -> Series:
-    groups, masses = risk_groups(view), view.masses
-    size = int(groups.max()) + 1
-    weight, (events, nonevents) = (
-        binned_sums(groups, masses.w, size)[0, 0],
-        binned_sums(groups, masses.signed, size)[:, 0],
-    )
-    predicted = ratio(binned_sums(groups, masses.w * view.p, size)[0, 0], weight)
-    # The observed risk of very few rows would tell their outcomes.
-    shown = binned_sums(groups, masses.counts, size)[0, 0] >= 5
-    return {"predicted": predicted[shown], "observed": ratio(events, events + nonevents)[shown]}
-
-
-def distributions(view: View) -> dict[str, Series]:
+def distributions(view: View, split: Bands | None = None) -> dict[str, Series]:
     """A histogram of the predictions for each outcome. The end bins take in the tails."""
-    values, order = view.p, ranking(view.predictions).order[0]
-    low, high = values[0, order[[len(order) // 500, -1 - len(order) // 500]]]
-    if high - low < 1e-9 * max(1, abs(high)):
-        low, high = values.min() - 0.01, values.max() + 0.01
-    step = float(f"{(high - low) / _BINS:.1g}")
-    edges = np.arange(np.floor(low / step), np.floor(high / step) + 2) * step
+    split = split or bands(view)
+    edges = even_edges(split.ordered)
     if view.predictions.is_risk:
         edges = np.unique(np.clip(edges, 0, 1))
-    bins, masses, cohort = (
-        edges_reached(values, edges[1:-1].copy()),
-        view.masses,
-        view.cohort,
-    )
-    if cohort.labels:
-        names = list(cohort.labels)
-        sums = [
-            binned_sums(bins, masses.w * (cohort.codes == g), len(edges) - 1)[0, 0]
-            for g in range(len(names))
-        ]
-    else:
-        names, sums = (
-            ["events", "non-events"],
-            list(binned_sums(bins, masses.signed, len(edges) - 1)[:, 0]),
-        )
+    inner = split.thresholds_near(edges[1:-1])
+    inner = inner[(inner > edges[0]) & (inner < edges[-1])]
+    places = np.searchsorted(split.boundaries, [0, *split.under(inner), len(split.ordered)])
+    edges = np.r_[edges[0], inner, edges[-1]]
     return {
-        name: {"edges": edges, "share": mass / mass.sum()}
-        for name, mass in zip(names, sums, strict=True)
+        name: {"edges": edges, "share": np.diff(_shares_under(split, mass)[places])}
+        for name, mass in _by_outcome(view).items()
     }
+
+
+def marker_distributions(view: View, values: Array) -> dict[str, Series]:
+    """The histograms of a one-marker model's marker."""
+    marker = View(Predictions(values[None], is_risk=False), view.masses)
+    steps = np.diff(in_order(marker, view.p[0]))
+    if steps.min() < 0 < steps.max():
+        return distributions(marker)
+    # The marker ranks the patients as the model does, so it must keep to the same bands.
+    split, boundaries = Bands(in_order(marker, values)), np.array(bands(view).boundaries)
+    split.split(boundaries if steps.min() >= 0 else len(values) - boundaries)
+    return distributions(marker, split)
 
 
 def step_quantiles(ordered: Array, weights: Array, shares: Array) -> Array:
@@ -116,13 +104,17 @@ def predictiveness(view: View) -> tuple[Series, dict[str, float]] | None:
     risks, masses, sides = calibrated_risks(view), view.masses, spread(view)
     if np.isnan(sides.mean[0]):
         return None
-    order, shares = ranking(view.predictions).order[0], np.linspace(0, 1, _POINTS + 1)
-    ordered, signed = risks[0].take(order), masses.signed[0].take(order)
-    weights = {"risk": masses.w[0].take(order), "events_risk": signed, "nonevents_risk": -signed}
-    # The very ends would each be one patient's risk.
-    inner = np.clip(shares, 0.5 / _POINTS, 1 - 0.5 / _POINTS)
-    series = {name: step_quantiles(ordered, weight, inner) for name, weight in weights.items()}
+    shares = np.linspace(0, 1, min(_POINTS, len(view.cohort) // FEWEST) + 1)
+    means, (events, nonevents) = band_risks(view, risks[0]), _by_outcome(view).values()
+    everyone = in_order(view, masses.w[0])
+    weights = {"risk": everyone, "events_risk": events, "nonevents_risk": nonevents}
+    series = {
+        name: _means_around(shares, _shares_under(bands(view), weight), means)
+        for name, weight in weights.items()
+    }
     events_mean, nonevents_mean = masses.means(risks)[:, 0]
+    if view.cohort.class_sizes.min() < FEWEST:
+        events_mean = nonevents_mean = np.nan
     marks = {
         "mean": sides.mean[0],
         "q0": sides.q0[0],
@@ -134,16 +126,17 @@ def predictiveness(view: View) -> tuple[Series, dict[str, float]] | None:
     return {"quantile": shares, **series}, marks
 
 
-def even_grid(marker: Array) -> Array:
-    """Points across all but the extremes of a marker."""
-    low, high = np.quantile(marker, [0.005, 0.995])
-    return np.linspace(low, high, 100)
+def _means_around(shares: Array, reached: Array, means: Array) -> Array:
+    """The mean risk around each quantile, given the share of patients that each band reaches."""
+    windows = np.r_[0, (shares[1:] + shares[:-1]) / 2, 1]
+    area = np.r_[0, np.cumsum(np.diff(reached) * means)]
+    return np.diff(np.interp(windows, reached, area)) / np.diff(windows)
 
 
 def risk_by_marker(view: View, marker: Array) -> Series:
-    """A one-marker model's risk on an even grid, or at each value if there are few."""
-    values, places = np.unique(marker, return_index=True)
-    grid = values if len(values) <= 10 else even_grid(marker)
+    """A one-marker model's risk along the marker, or at each common value if there are few."""
+    values, places, sizes = np.unique(marker, return_index=True, return_counts=True)
+    grid = values[sizes >= FEWEST] if len(values) <= 10 else curve_points(marker)
     return {"marker": grid, "risk": np.interp(grid, values, view.p[0, places])}
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from riskgain.cohort import checks
 from riskgain.cohort.selection import Selection
 from riskgain.errors import InputError, check_limit
-from riskgain.measures import shapes
 from riskgain.models.densities import Counted, Densities, Smoothed
+from riskgain.numerics.bands import FEWEST, curve_points
 from riskgain.numerics.jit import Array
 from riskgain.tables.columns import Column
 
@@ -24,7 +24,7 @@ class PrognosticMarker:
         self.grid: tuple[Array, Array] | None = None
         self.named = column.is_categorical()
         self.values = selection.of(column.levels().codes if self.named else column.numbers())
-        self.distinct = np.unique(self.values)
+        self.distinct, sizes = np.unique(self.values, return_counts=True)
         if len(self.distinct) == 1 or (
             self.named and len(self.distinct) > max(20, len(groups) / 5)
         ):
@@ -35,10 +35,12 @@ class PrognosticMarker:
         self.discrete = self.named or len(self.distinct) <= _MOST_DISCRETE
         if self.discrete:
             self.densities = Counted(np.searchsorted(self.distinct, self.values), groups, count)
-            self.grid = None if self.named else (self.distinct, np.arange(len(self.distinct)))
+            common = np.flatnonzero(sizes >= FEWEST)
+            if common.size and not self.named:
+                self.grid = self.distinct[common], common
         else:
             self.densities = Smoothed(column.name, self.values, groups, count)
-            axis = shapes.even_grid(self.values)
+            axis = curve_points(self.values)
             self.grid = axis, axis
 
     def locate(self, values: Any) -> list[tuple[str, float | None, float]]:

@@ -25,12 +25,12 @@ def inner_range(values: Array) -> tuple[float, float]:
 
 def curve_points(values: Array, most: int = 100) -> Array:
     """Where a smooth curve over these values may be stored: at up to `most` points, spread evenly
-    over their range, each the mean of at least five values of its own."""
+    over all but their extremes, each the mean of at least five values of its own."""
     ordered = np.sort(values[~np.isnan(values)])
     if len(ordered) < FEWEST:
         return np.empty(0)
-    bands = Bands(ordered)
-    bands.split(bands.under(np.linspace(*inner_range(ordered), most + 1)[1:-1]))
+    bands, tail = Bands(ordered), len(ordered) // 100
+    bands.split(bands.under(np.linspace(ordered[tail], ordered[-1 - tail], most - 1)))
     return bands.means(ordered)
 
 
@@ -50,8 +50,8 @@ class Bands:
     boundaries cannot be subtracted from each other to isolate a row.
     """
 
-    def __init__(self, ordered: Array) -> None:
-        self.ordered = ordered
+    def __init__(self, ordered: Array, fewest: int = FEWEST) -> None:
+        self.ordered, self.fewest = ordered, max(fewest, FEWEST)
         self.boundaries = [0, len(ordered)]
 
     def under(self, thresholds: Array) -> Array:
@@ -59,18 +59,18 @@ class Bands:
         return np.searchsorted(self.ordered, thresholds)
 
     def allows(self, boundary: int) -> bool:
-        """Whether this boundary exists, or would leave five rows on either side."""
+        """Whether this boundary exists, or would leave enough rows on either side."""
         place = bisect_left(self.boundaries, boundary)
         above = self.boundaries[place]
         if above == boundary:
             return True
-        return min(above - boundary, boundary - self.boundaries[place - 1]) >= FEWEST
+        return min(above - boundary, boundary - self.boundaries[place - 1]) >= self.fewest
 
-    def split(self, boundaries: Iterable[int], regardless: bool = False) -> None:
+    def split(self, boundaries: Iterable[int]) -> None:
         """Add in turn each boundary that is allowed."""
         for boundary in map(int, boundaries):
             place = bisect_left(self.boundaries, boundary)
-            if self.boundaries[place] != boundary and (regardless or self.allows(boundary)):
+            if self.boundaries[place] != boundary and self.allows(boundary):
                 self.boundaries.insert(place, boundary)
 
     def split_finely(self) -> None:
@@ -81,14 +81,27 @@ class Bands:
         ends = np.searchsorted(self.ordered, tied, side="right")
         self.split(np.union1d(self.under(sampled), ends))
 
-    def coarsened(self, wanted: Array) -> "Bands":
-        """Wider bands, from the boundaries nearest to those wanted."""
+    def nearest(self, wanted: Array) -> Array:
+        """The boundary nearest to each of those wanted."""
         held = np.array(self.boundaries)
         above = np.searchsorted(held, wanted).clip(1, len(held) - 1)
         below_is_nearer = wanted - held[above - 1] < held[above] - wanted
-        wider = Bands(self.ordered)
-        wider.split(held[above - below_is_nearer])
+        return held[above - below_is_nearer]
+
+    def coarsened(self, wanted: Array, fewest: int = FEWEST) -> "Bands":
+        """Wider bands, from the boundaries nearest to those wanted."""
+        wider = Bands(self.ordered, fewest)
+        wider.split(self.nearest(wanted))
         return wider
+
+    def thresholds_near(self, wanted: Array) -> Array:
+        """The wanted thresholds, with any that falls inside a band moved to its nearer end."""
+        under = self.under(wanted)
+        nearest = self.nearest(under)
+        exact = under == nearest
+        moved = set(nearest.tolist()) - set(under[exact].tolist()) - {0, len(self.ordered)}
+        gaps = [self.ordered[boundary - 1 : boundary + 1].tolist() for boundary in moved]
+        return np.sort(np.r_[wanted[exact], [roundest_between(*gap) for gap in gaps]])
 
     def sums(self, ordered: Array) -> Array:
         """Each band's sum of some values, whose last axis is in the bands' order."""

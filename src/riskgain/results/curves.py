@@ -8,10 +8,12 @@ import numpy as np
 from riskgain.inference.analysis import Slot
 from riskgain.inference.estimation import Inference
 from riskgain.measures import catalogue, shapes
-from riskgain.measures.views import Predictions, View
+from riskgain.measures.views import View
+from riskgain.numerics.bands import FEWEST
 from riskgain.numerics.jit import Array
 from riskgain.records import Curve
 from riskgain.records.estimate import finite
+from riskgain.results.calibration_points import calibration_points
 from riskgain.validation.request import Wanted
 
 _DECISION = ("net_benefit", "sensitivity", "specificity")
@@ -20,9 +22,10 @@ _DECISION = ("net_benefit", "sensitivity", "specificity")
 def curve(
     kind: str, series: Mapping[str, Any], marks: Mapping[str, float] | None = None, **labels: Any
 ) -> Curve:
-    """A curve as plain data, to six significant digits."""
+    """A curve as plain data, to six significant digits unless the rows hold its values too."""
+    style = "" if kind in ("decision", "decision_gain") else ".6g"
     plain = {
-        name: [finite(float(f"{value:.6g}")) for value in np.asarray(values, float).tolist()]
+        name: [finite(float(format(value, style))) for value in np.asarray(values, float).tolist()]
         for name, values in series.items()
     }
     return Curve(
@@ -45,14 +48,15 @@ def curves_to_estimate(wanted: Wanted) -> Wanted:
 def curves(inference: Inference, markers: Mapping[str, tuple[str, Array]]) -> Iterator[Curve]:
     """Every curve. `markers` gives the name and values of each one-marker model's marker."""
     analysis = inference.analysis
+    if len(analysis.masses.cohort) < FEWEST:
+        return
     asked = {(slot.measure.family, slot.model) for slot in inference.findings}
     for name, view in analysis.whole.views.items():
         yield from _descriptive(name, view, ("predictiveness", name) in asked)
         if name in markers and view.predictions.is_risk:
             axis, values = markers[name]
             yield curve("marker_risk", shapes.risk_by_marker(view, values), model=name, axis=axis)
-            marker = View(Predictions(values[None], is_risk=False), view.masses)
-            for group, series in shapes.distributions(marker).items():
+            for group, series in shapes.marker_distributions(view, values).items():
                 yield curve("marker_distribution", series, model=name, group=group, axis=axis)
     for slot, finding in inference.findings.items():
         at = np.array([point.at for point in finding.points], float)
@@ -61,7 +65,8 @@ def curves(inference: Inference, markers: Mapping[str, tuple[str, Array]]) -> It
             series = {"predicted": at, "observed": finding.estimate, "apparent": finding.apparent}
             yield curve("calibration", series | band, model=slot.model)
             view = analysis.whole.views[slot.model]
-            yield curve("calibration_groups", shapes.calibration_groups(view), model=slot.model)
+            points = calibration_points(view, inference.level)
+            yield curve("calibration_groups", points, model=slot.model)
         elif slot.measure.id == "net_benefit_curve" and slot.reference is None:
             series = {"threshold": at} | {
                 name: inference.findings[

@@ -10,6 +10,8 @@ import numpy as np
 from riskgain.inference.analysis import Analysis
 from riskgain.measures import reclassification, surface
 from riskgain.measures.views import Pair, View
+from riskgain.numerics.bands import FEWEST, roundest_between
+from riskgain.numerics.jit import Array
 from riskgain.numerics.sums import ratio
 from riskgain.records import Table
 from riskgain.records.estimate import finite
@@ -41,6 +43,8 @@ def reclassification_table(pair: Pair, labels: list[str]) -> Table:
     counts = reclassification.cell_sums(pair, pair.masses.counts)[0]
     events, nonevents = reclassification.mass_tables(pair).reshape(2, -1)
     weight, observed, old, new = (values[0] for values in reclassification.cell_risks(pair))
+    hidden = _without_means(counts)
+    old, new = np.where(hidden, np.nan, old), np.where(hidden, np.nan, new)
     square = weight.reshape(len(labels), -1)
     moved = np.repeat(1 - ratio(np.diag(square), square.sum(axis=1)), len(labels))
     columns = ["reference_category", "model_category", "n", "events", "nonevents", "observed"]
@@ -55,13 +59,32 @@ def reclassification_table(pair: Pair, labels: list[str]) -> Table:
     )
 
 
+def _without_means(counts: Array) -> Array:
+    """The cells whose mean risks would tell those of fewer than five patients."""
+    hidden = counts < FEWEST
+    # A few hidden patients are the whole sample less the other cells, unless one more is hidden.
+    if 0 < counts[hidden].sum() < FEWEST:
+        hidden[np.where(hidden, np.inf, counts).argmin()] = True
+    return hidden
+
+
+def _round_cut(cut: float, scores: Array) -> float:
+    """A cut that sorts the patients alike, and is not the mean of the two beside it."""
+    if not np.isfinite(cut):
+        return cut
+    return roundest_between(float(scores[scores < cut].max()), float(scores[scores >= cut].min()))
+
+
 def _group_tables(name: str, view: View) -> Iterator[Table]:
     labels, given = view.cohort.labels, view.options.cuts
     cut_rows: list[list[Any]] = []
     cell_rows: list[list[Any]] = []
     for criterion in ["given"] if given else ["youden", "efficiency"]:
         by_prevalence = criterion == "efficiency"
-        edges = [-np.inf, *(given or surface.chosen_cuts(view, by_prevalence)[0]), np.inf]
+        cuts = given or [
+            _round_cut(cut, view.p[0]) for cut in surface.chosen_cuts(view, by_prevalence)[0]
+        ]
+        edges = [-np.inf, *cuts, np.inf]
         counts = surface.assignment(view, by_prevalence, view.masses.counts)[0]
         shares = surface.assignment(view, by_prevalence, surface.shares(view))[0]
         for g, label in enumerate(labels):

@@ -1,6 +1,6 @@
 """`prognosis`: what does this marker value say about this patient?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import Any, Unpack
@@ -9,7 +9,7 @@ import numpy as np
 
 from riskgain.cohort import checks
 from riskgain.cohort.cohort import Masses
-from riskgain.cohort.outcomes import Survival, as_outcome
+from riskgain.cohort.outcomes import Binary, Groups, Survival, as_outcome
 from riskgain.errors import InputError, check_limit
 from riskgain.formulas.formula import gaps_of
 from riskgain.inference import intervals, posteriors
@@ -25,6 +25,7 @@ from riskgain.results.result import Result
 from riskgain.results.sample import describe_sample, versions
 from riskgain.studies import inputs
 from riskgain.studies.inputs import Data, Reading
+from riskgain.typing import Code, ColumnLike, Numbers, TableLike
 
 _MEASURES = {
     "posterior": MeasureInfo(
@@ -45,14 +46,14 @@ _MEASURES = {
 
 
 def prognosis(
-    data: Any = None,
-    outcome: Any = None,
-    marker: Any = None,
+    data: TableLike | None = None,
+    outcome: ColumnLike | Binary | Groups | None = None,
+    marker: ColumnLike | None = None,
     *,
-    values: Any = None,
-    prevalence: Any = None,
-    frequencies: Any = None,
-    likelihood_ratios: Any = None,
+    values: Code | Iterable[Code] | None = None,
+    prevalence: Numbers | None = None,
+    frequencies: Numbers | None = None,
+    likelihood_ratios: Numbers | None = None,
     groups: Sequence[str] | None = None,
     level: float = 0.95,
     **reading: Unpack[Reading],
@@ -72,6 +73,9 @@ def prognosis(
         groups: Without data: the groups' names.
         level: The intervals' level.
         **reading: `sheet`, `decimal`, `encoding`, `separator` and `missing`, for files.
+
+    Returns:
+        The `posterior` of each group and the `likelihood_ratio` of each pair, at each value.
 
     >>> result = prognosis(prevalence=[0.5, 0.3, 0.2], frequencies=[0.1, 0.2, 0.4])
     >>> round(19 * result.get("posterior", group=3).estimate, 9)
@@ -150,7 +154,7 @@ def prognosis(
         describe_sample(design, selection, Masses(cohort)),
         measures=_MEASURES,
         curves=curves,
-        notes=[own] * (prevalence is None) + table.table.notes,
+        notes=[own, *table.table.notes] if prevalence is None else table.table.notes,
     )
     return Result(record, [table.table.path] if table.table.path else [])
 

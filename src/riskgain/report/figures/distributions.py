@@ -8,7 +8,7 @@ from matplotlib.colors import to_rgba
 
 from riskgain.records import Curve
 from riskgain.report.figures import lettering, style
-from riskgain.report.figures.style import GUIDE, Key, Names, series
+from riskgain.report.figures.style import GUIDE, Floats, Key, Names, series
 from riskgain.report.lookup import Lookup
 
 #: The space between rows, as a share of the tallest bar.
@@ -43,10 +43,16 @@ def distribution(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
     return ax
 
 
+def _heights(curve: Curve) -> Floats:
+    """Bins are wider where patients are few, so a bar's area is its share."""
+    widths = np.diff(series(curve, "edges"))
+    return np.nan_to_num(series(curve, "share") / np.where(widths > 0, widths, np.inf))
+
+
 def _ridges(ax: Axes, curves: Sequence[tuple[int, Curve]]) -> Key:
     groups = list(dict.fromkeys(curve.group for _, curve in curves))[::-1]
     peaks = [
-        style.largest(*(series(curve, "share") for _, curve in curves if curve.group == group))
+        style.largest(*(_heights(curve) for _, curve in curves if curve.group == group))
         for group in groups
     ]
     # The rows share one scale, and each is as tall as it needs to be.
@@ -55,7 +61,7 @@ def _ridges(ax: Axes, curves: Sequence[tuple[int, Curve]]) -> Key:
     for index, curve in curves:
         floor = floors[groups.index(curve.group)]
         outlines[curve.model] = ax.stairs(
-            floor + np.nan_to_num(series(curve, "share")),
+            floor + _heights(curve),
             np.nan_to_num(series(curve, "edges")),
             baseline=floor,
             fill=True,
@@ -101,11 +107,11 @@ def marker_risk(lookup: Lookup, ax: Axes | None, model: str | None) -> Axes:
 
 
 def _foot(ax: Axes, curves: Sequence[Curve], height: float) -> Key:
-    scale = height / style.largest(*(series(curve, "share") for curve in curves))
+    scale = height / style.largest(*map(_heights, curves))
     floor = -1.1 * height
     key: Key = []
     for index, curve in enumerate(curves):
-        heights = floor + scale * np.nan_to_num(series(curve, "share"))
+        heights = floor + scale * _heights(curve)
         edges = np.nan_to_num(series(curve, "edges"))
         outline = ax.stairs(heights, edges, baseline=floor, **style.pen(index, 1.1))
         key.append((outline, f"Spread of {lettering.name(curve.group)}"))

@@ -77,6 +77,10 @@ def calibration(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
             marker = style.MARKERS[index % style.MOST_SERIES]
             ax.plot(*points, marker, color=style.colour(index), markersize=4, fillstyle="none")
             drawn += points
+            if "upper" in tenths.series:
+                limits = series(tenths, "lower"), series(tenths, "upper")
+                ax.vlines(points[0], *limits, color=style.colour(index), linewidth=0.8, alpha=0.7)
+                drawn.append(limits[1])
     key.append((ax.plot([0, 1], [0, 1], **GUIDE)[0], "Perfect"))
     top = min(1.0, 1.05 * style.largest(*drawn))
     ax.set(xlim=(-0.01 * top, 1.01 * top), ylim=(-0.01 * top, 1.01 * top))
