@@ -51,8 +51,8 @@ def test_row_order_and_the_scale_of_weights_never_matter(kind, data):
 def test_a_weight_is_a_number_of_copies(kind, data):
     data["w"] = np.ceil(data.w).astype(int)
     copied = data.loc[data.index.repeat(data.w)]
-    # These place knots by quantile, or count rows.
-    skip = ("ici", "reclassified_correctly")
+    # These place knots by quantile, count rows, or take copies for tied events, as Efron does.
+    skip = ("ici", "reclassified_correctly", "calibration_slope_cox")
     assert_same(everything(data, kind, weights="w"), everything(copied, kind), ["estimate"], skip)
 
 
