@@ -39,7 +39,8 @@ FIGURES = {
     "calibration": Entry(
         _curves("calibration"),
         "Calibration. Risks that can be taken at face value lie on the diagonal. Points are "
-        "tenths of risk, and bands are intervals for the curves.",
+        "tenths of risk; bars and bands are intervals. Below are the predicted risks of the "
+        "patients with and without the event, each on its own scale.",
     ),
     "distribution": Entry(
         _curves("distribution"),

@@ -25,7 +25,9 @@ def fixed(value: float | None, decimals: int = 3, *, signed: bool = False) -> st
     digits = f"{size:.2e}" if size >= 1e7 else f"{size:,.{decimals}f}"
     if round(size, decimals) == 0:
         return digits
-    return ("−" if value < 0 else "+" * signed) + digits
+    if value < 0:
+        return f"−{digits}"
+    return f"+{digits}" if signed else digits
 
 
 def plain(value: float | None, digits: int = _SETTING_DIGITS) -> str:

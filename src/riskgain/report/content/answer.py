@@ -27,7 +27,7 @@ _CLAIMS = {
     "gain": "{model} predicts {outcome} better than {reference}",
     "loss": "{model} predicts {outcome} worse than {reference}",
     "information": "The larger of {model} and {reference} carries more information on {outcome}, "
-    "but does not clearly predict it better",
+    "but does not predict better",
     "mixed": "For {outcome}, {model} is better than {reference} in some ways and worse in others",
     "unclear": "There is no clear evidence that {model} predicts {outcome} better or worse than "
     "{reference}",

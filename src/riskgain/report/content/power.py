@@ -21,15 +21,50 @@ _MOST_DETAILED = 12
 def opening(lookup: Lookup, limits: Limits) -> list[Paragraph]:
     """The sample size found, or else the power of the first test."""
     plan = Scenarios(lookup)
-    sizes = lookup.entries("sample_size")
-    answer = _size_found(lookup, sizes[0]) if len(sizes) == 1 else _power_found(lookup, plan)
+    sizes = entries_of(lookup, "sample_size")
     if len(sizes) > 1:
-        answer = _sizes_found(lookup, sizes)
+        answer, scenarios = _sizes_found(lookup, sizes), _each_size(sizes, limits)
+    elif sizes:
+        answer, scenarios = _size_found(lookup, sizes[0]), []
+    else:
+        answer, scenarios = _power_found(lookup, plan), _each_power(plan, limits)
     simulations = lookup.settings.get("simulations")
     runs = f" Each scenario was simulated {counted(simulations, 'time')}." if simulations else ""
     fixed = plan.describe(plan.entries[0], plan.fixed) if plan.entries else ""
     rest = (f"Settings: {fixed}." if fixed else "") + runs
-    return [Paragraph(answer, "answer"), Paragraph(rest.strip())]
+    return [Paragraph(answer, "answer"), *scenarios, Paragraph(rest.strip())]
+
+
+def _named(lines: list[str], limits: Limits) -> list[Paragraph]:
+    """Each scenario's finding: a line for each in a report, and run together in a summary."""
+    shown, more = first_few(lines, limits.lines, "scenarios")
+    texts = [text for text in (*shown, more) if text]
+    return [Paragraph(" ".join(texts))] if limits.brief else [Paragraph(text) for text in texts]
+
+
+def _each_power(plan: Scenarios, limits: Limits) -> list[Paragraph]:
+    entries = [e for test in plan.tests[:1] for e in plan.of(test) if e["power"] is not None]
+    if len(entries) < 2:
+        return []
+    lines = [
+        f"With {plan.describe(entry, plan.varying)}: {numbers.percent(entry['power'])} "
+        + ("false positives." if entry["or_marker"] == 1 else "power.")
+        for entry in sorted(entries, key=lambda entry: entry["or_marker"] == 1)
+    ]
+    return _named(lines, limits)
+
+
+def _each_size(sizes: Sequence[Entry], limits: Limits) -> list[Paragraph]:
+    lines = [
+        f"With {Scenarios.describe(entry, _varying(sizes))}: "
+        + ("no size was found." if entry["n"] is None else f"{entry['n']:,} patients.")
+        for entry in sizes
+    ]
+    return _named(lines, limits) if _varying(sizes) else []
+
+
+def _varying(sizes: Sequence[Entry]) -> list[str]:
+    return [name for name in SETTINGS if name != "n" and len({e[name] for e in sizes}) > 1]
 
 
 def _goal(entry: Entry) -> str:
@@ -57,7 +92,7 @@ def _sizes_found(lookup: Lookup, sizes: Sequence[Entry]) -> str:
     return (
         f"{numbers.count(min(found))} to {numbers.count(max(found))} patients are needed for "
         f"{goal}, depending on the scenario."
-    ) + f" No size was found for {counted(missed, 'scenario')}." * bool(missed)
+    ) + (f" No size was found for {counted(missed, 'scenario')}." if missed else "")
 
 
 def _power_found(lookup: Lookup, plan: Scenarios) -> str:
@@ -104,7 +139,7 @@ def sections(lookup: Lookup, limits: Limits) -> list[Section]:
 def _sizes(lookup: Lookup, limits: Limits) -> list[TextTable]:
     every = entries_of(lookup, "sample_size")
     entries, more = first_few(every, limits.rows, "sample sizes")
-    varying = [name for name in SETTINGS if name != "n" and len({e[name] for e in every}) > 1]
+    varying = _varying(every)
     labels = [
         ("Measure", [lookup.label(entry["measure"]) for entry in entries]),
         ("Goal", [_goal(entry) for entry in entries]),
@@ -129,7 +164,7 @@ def _rates(lookup: Lookup, limits: Limits) -> list[TextTable]:
     errors = [entry["mc_se"] for entry in plan.entries if entry["mc_se"] is not None]
     notes = [
         f"Monte Carlo standard errors are at most {numbers.percent(max(errors, default=0))}.",
-        "Where the marker's odds ratio is 1, the rate is the type I error." * bool(plan.null),
+        "Where the marker's odds ratio is 1, the rate is the type I error." if plan.null else "",
         f"{more_scenarios} {more_tests}".strip(),
     ]
     # The settings that vary head each column: the first as its name, and the rest as rows.

@@ -1,5 +1,7 @@
 """What each threshold would mean in practice."""
 
+from math import isclose
+
 from riskgain.records import Curve
 from riskgain.report import numbers
 from riskgain.report.blocks import Block, Paragraph, Slider, TextTable, text_tables
@@ -18,10 +20,11 @@ _MOVES = {
 def sliders(lookup: Lookup, limits: Limits) -> list[Block]:
     """A slider for each pair that there is room for, or for one model alone."""
     own = {curve.model: curve for curve in lookup.curves("decision")}
+    gains = {(gain.model, gain.reference): gain for gain in lookup.curves("decision_gain")}
     found = [
-        _slider(lookup, [own[gain.reference], own[gain.model]], gain)
-        for gain in lookup.curves("decision_gain")[: limits.pairs]
-        if gain.reference in own and gain.model in own
+        _slider(lookup, [own[pair.reference], own[pair.model]], gains[pair.model, pair.reference])
+        for pair in lookup.main_pairs[: limits.pairs]
+        if (pair.model, pair.reference) in gains and pair.reference in own and pair.model in own
     ] or [_slider(lookup, [curve], None) for curve in list(own.values())[:1]]
     usable = [slider for slider in found if slider.grids]
     lead = Paragraph(
@@ -33,9 +36,15 @@ def sliders(lookup: Lookup, limits: Limits) -> list[Block]:
 
 
 def _slider(lookup: Lookup, curves: list[Curve], gain: Curve | None) -> Slider:
-    stops = evenly_spaced(
-        [cut for cut in curves[-1].series["threshold"] if cut is not None], _MOST_STOPS
-    )
+    thresholds = [cut for cut in curves[-1].series["threshold"] if cut is not None]
+    at_cuts = [
+        at for at in thresholds if any(isclose(at, cut, rel_tol=1e-5) for cut in lookup.cuts)
+    ]
+    # One stop for each label, and that is the study's own cut wherever there is one.
+    by_label = {numbers.threshold(at): at for at in evenly_spaced(thresholds, _MOST_STOPS)}
+    for label in map(numbers.threshold, at_cuts):
+        by_label.pop(label, None)
+    stops = sorted([*by_label.values(), *at_cuts])
     tables = {cut: grid for cut in stops for grid in _table(lookup, curves, gain, cut)}
     cuts = list(tables)
     wanted = lookup.main_line("net_benefit").at or 0.1

@@ -8,6 +8,7 @@ from matplotlib.colors import to_rgba
 
 from riskgain.records import Curve
 from riskgain.report.figures import lettering, style
+from riskgain.report.figures.groups import mark_patients
 from riskgain.report.figures.style import GUIDE, Floats, Key, Names, series
 from riskgain.report.lookup import Lookup
 
@@ -32,12 +33,16 @@ def distribution(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
     key = _ridges(ax, [(0 if alone else index, curve) for index, curve in curves])
     if first in lookup.scores:
         fitted = any(info.name == first and info.kind == "ordinal" for info in lookup.record.models)
-        axis = "Linear predictor of " * fitted + lettering.name(first, 36) if alone else "Score"
+        axis = lettering.name(first, 36) if alone else "Score"
+        if fitted and alone:
+            axis = f"Linear predictor of {axis}"
         key = _cuts(lookup, ax, first) if alone else key
     else:
         axis = "Predicted risk"
         ax.set_xlim(0, min(1, ax.get_xlim()[1]))
         style.as_percent(ax.xaxis)
+    if lookup.record.study == "prognosis":
+        key = mark_patients(lookup, ax)
     lettering.label(ax, axis, "Share of each group")
     lettering.legend(ax, key)
     return ax

@@ -58,6 +58,17 @@ def _frame(lookup: Lookup, space: Any, title: str) -> None:
     lettering.write(space.zaxis.label, second)
 
 
+def mark_patients(lookup: Lookup, ax: Axes) -> Key:
+    """Draw a line at each marker value that a prognosis was asked for."""
+    values = list(dict.fromkeys(row.at for row in lookup.rows("posterior") if row.at is not None))
+    lines = [ax.axvline(value, color="black", linewidth=1, linestyle=":") for value in values]
+    if not lines:
+        return []
+    if len(values) > 1:
+        return [(lines[0], "Patients' values")]
+    return [(lines[0], f"This patient: {numbers.plain(values[0])}")]
+
+
 def _by_group(lookup: Lookup, ax: Axes | None, kind: str, label: str) -> Axes:
     curves = lookup.curves(kind)
     ax = style.canvas(ax)
@@ -69,6 +80,10 @@ def _by_group(lookup: Lookup, ax: Axes | None, kind: str, label: str) -> Axes:
         marker = style.MARKERS[index % style.MOST_SERIES] if len(x) <= 12 else ""
         (line,) = ax.plot(x, series(curve, "estimate"), marker=marker, ms=4, **style.pen(index))
         key.append((line, f"Group {lettering.name(curve.group)}"))
+        asked = [row for row in lookup.rows(kind) if row.group == curve.group]
+        at = style.floats(row.at for row in asked)
+        ax.plot(at, style.floats(row.estimate for row in asked), "o", ms=5, color=line.get_color())
+    key += mark_patients(lookup, ax)
     lettering.label(ax, lettering.name(curves[0].axis or curves[0].model or "Marker", 50), label)
     lettering.legend(ax, key)
     return ax

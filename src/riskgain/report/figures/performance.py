@@ -1,14 +1,20 @@
 """Ranking, calibration and net benefit."""
 
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 
+from riskgain.records import Curve
 from riskgain.report import numbers
+from riskgain.report.content import phrases
 from riskgain.report.figures import lettering, style
 from riskgain.report.figures.style import GUIDE, Key, Names, series
 from riskgain.report.lookup import Lookup
 
 #: More bands than this hide one another.
 _MOST_BANDS = 3
+#: As a share of the calibration plot's axis.
+_HISTOGRAM_HEIGHT = 0.11
 
 
 def roc(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
@@ -33,7 +39,7 @@ def roc(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
 
 def _horizon(lookup: Lookup) -> str:
     sample = lookup.record.sample
-    return f"At time {numbers.plain(sample.horizon)}" if sample and lookup.several_horizons else ""
+    return f"At {lookup.time(sample.horizon)}" if sample and sample.horizon is not None else ""
 
 
 def auc_over_time(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
@@ -54,7 +60,7 @@ def auc_over_time(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
         (line,) = ax.plot(x, y, marker=marker, markersize=4, **style.pen(index))
         key.append((line, lettering.name(name)))
     ax.axhline(0.5, **GUIDE)
-    lettering.label(ax, "Horizon", "AUC", title)
+    lettering.label(ax, f"Horizon, in {lookup.unit}" if lookup.unit else "Horizon", "AUC", title)
     lettering.legend(ax, key)
     return ax
 
@@ -62,7 +68,7 @@ def auc_over_time(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
 def calibration(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
     """Observed against predicted risk."""
     curves, title = style.model_curves(lookup, "calibration", model)
-    ax = style.canvas(ax)
+    ax = style.canvas(ax, (style.WIDTH, 4.7))
     key: Key = []
     drawn = []
     for index, curve in curves:
@@ -84,10 +90,48 @@ def calibration(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
     key.append((ax.plot([0, 1], [0, 1], **GUIDE)[0], "Perfect"))
     top = min(1.0, 1.05 * style.largest(*drawn))
     ax.set(xlim=(-0.01 * top, 1.01 * top), ylim=(-0.01 * top, 1.01 * top))
+    if len(curves) <= _MOST_BANDS:
+        _risk_histograms(lookup, ax, curves, top)
     style.as_percent(ax.xaxis, ax.yaxis)
-    lettering.label(ax, "Predicted risk", "Observed risk", title)
+    period = phrases.period(lookup)
+    across, up = f"Predicted risk {period}".strip(), f"Observed risk {period}".strip()
+    lettering.label(ax, across, up, title)
     lettering.legend(ax, key)
     return ax
+
+
+def _risk_histograms(lookup: Lookup, ax: Axes, curves: list[tuple[int, Curve]], top: float) -> None:
+    """Under the plot, the predicted risks: of events upwards, and of non-events downwards."""
+    bars = []
+    for index, curve in curves:
+        for spread in lookup.curves("distribution", curve.model):
+            edges = series(spread, "edges")
+            if len(edges) > 1 and (np.diff(edges) > 0).all():
+                density = np.nan_to_num(series(spread, "share") / np.diff(edges))
+                bars.append((index, 1 if spread.group == "events" else -1, edges, density))
+    if not bars:
+        return
+    height = _HISTOGRAM_HEIGHT * top
+    middle = -1.25 * height
+    for index, side, edges, density in bars:
+        # Each outcome has its own scale, or a peak of low risks would flatten the events.
+        peak = style.largest(*(other[3] for other in bars if other[1] == side))
+        ax.stairs(
+            middle + side * height * density / peak,
+            edges,
+            baseline=middle,
+            fill=True,
+            facecolor=to_rgba(style.colour(index), 0.2),
+            edgecolor=style.colour(index),
+            linewidth=0.6,
+        )
+    ticks = [tick for tick in ax.get_yticks() if 0 <= tick <= 1.01 * top]
+    ax.set_yticks(ticks)
+    ax.set_ylim(middle - 1.1 * height, 1.01 * top)
+    ax.spines["left"].set_bounds(0, top)
+    for name, side in (("Events", 1), ("Non-events", -1)):
+        at = (top, middle + side * 0.6 * height)
+        lettering.annotate(ax, name, at, ha="right", va="center", color="#444444")
 
 
 def decision(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:

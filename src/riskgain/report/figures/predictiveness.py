@@ -46,7 +46,7 @@ def predictiveness(lookup: Lookup, ax: Axes | None, model: str | None) -> Axes:
         ax.axvline(q0, **GUIDE)
         ax.add_patch(Rectangle((0, 0), q0, mean, color=_SHADE, linewidth=0, zorder=0))
         most = Rectangle((q0, mean), 1 - q0, 1 - mean, color=_SHADE, linewidth=0, zorder=0)
-        key.append((ax.add_patch(most), "Largest areas" + " (to 100%)" * (top < 1)))
+        key.append((ax.add_patch(most), "Largest areas (to 100%)" if top < 1 else "Largest areas"))
         for side, colour, hatch, name in (
             (np.minimum(risk, mean), BLUE, "////", "Area of necessity"),
             (np.maximum(risk, mean), ORANGE, "\\\\\\\\", "Area of sufficiency"),

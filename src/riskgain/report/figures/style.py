@@ -120,8 +120,9 @@ def chosen(
     """The names asked for, or else as many as can be told apart, with a title that says so."""
     names = [option for option in dict.fromkeys(known) if option is not None]
     if not wanted:
-        crowded = len(names) > MOST_SERIES
-        return names[:MOST_SERIES], f"First {MOST_SERIES} of {len(names):,} {what}s" * crowded
+        if len(names) > MOST_SERIES:
+            return names[:MOST_SERIES], f"First {MOST_SERIES} of {len(names):,} {what}s"
+        return names, ""
     asked = [wanted] if isinstance(wanted, str) else list(wanted)
     for name in asked:
         check_name(name, names, what)
