@@ -1,7 +1,8 @@
 """Simulated studies whose truth is known, for the validation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,6 @@ import riskgain as rg
 NOISE = ["z0", "z1", "z2", "z3"]
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(24)
 _WEIGHTS /= _WEIGHTS.sum()
-_COMPETING_RATE = 0.3
 
 
 @dataclass(frozen=True)
@@ -34,16 +34,25 @@ class Design:
     rivals: tuple[str, ...] = ()
 
     def __str__(self):
-        return f"{self.kind}, {self.n:,} rows" + f", {self.risk:.0%}" * (self.kind != "groups")
+        parts = [self.kind, f"{self.n:,} rows"]
+        if self.kind != "groups":
+            parts.append(f"risk {self.risk:.0%}")
+        if self.rivals:
+            parts.append(" against ".join(self.rivals))
+        return ", ".join([*parts, "fitted" if self.fitted else "supplied"])
 
     @property
     def timed(self):
         return self.kind in ("censored", "dependent censoring", "competing")
 
+    @property
+    def competing_rate(self):
+        return 0.3 if self.kind == "competing" else 0
+
     def risk_at(self, eta):
         if not self.timed:
             return expit(eta)
-        total = np.exp(eta) + _COMPETING_RATE * (self.kind == "competing")
+        total = np.exp(eta) + self.competing_rate
         return np.exp(eta) / total * -np.expm1(-total)
 
     def mean_risk(self, eta, unknown_sd):
@@ -68,10 +77,10 @@ class Design:
         latent = eta + random.logistic(size=n)
         data["y"] = np.digitize(latent, [-1.5, 0]) if self.kind == "groups" else 1 * (latent > 0)
         if self.timed:
-            loss = 0.45 * np.exp(0.8 * columns[0] * (self.kind == "dependent censoring")) * censor
-            rates = np.broadcast_arrays(
-                loss, np.exp(eta), _COMPETING_RATE * (self.kind == "competing")
-            )
+            loss = 0.45 if censor else 0
+            if self.kind == "dependent censoring":
+                loss = loss * np.exp(0.8 * columns[0])
+            rates = np.broadcast_arrays(loss, np.exp(eta), self.competing_rate)
             times = random.exponential(size=(3, n)) / np.maximum(rates, 1e-12)
             data["time"] = np.minimum(times.min(axis=0), 1.5)
             data["y"] = np.where(data.time < 1.5, times.argmin(axis=0), 0)
@@ -110,6 +119,36 @@ class Design:
                 "clustered": {"cluster": "site"},
             }.get(self.kind, {})
         return rg.compare(data, outcome, n_jobs=1, **options)
+
+
+#: By the letters that choose them on the command line.
+DESIGNS = {
+    "A": Design("binary", 200, 0.4),
+    "B": Design("binary", 1000, 0.2),
+    "C": Design("binary", 5000, 0.02),
+    "D": Design("censored", 1000, 0.2),
+    "E": Design("dependent censoring", 1000, 0.2),
+    "F": Design("competing", 1000, 0.2),
+    "G": Design("weighted", 1000, 0.2),
+    "H": Design("clustered", 1000, 0.2),
+    "I": Design("groups", 1000, 0.2),
+    "J": Design("case-control", 600, 0.05),
+}
+
+
+def chosen(letters):
+    """A capital stands for supplied models, and a small letter for fitted ones."""
+    return [replace(DESIGNS[letter.upper()], fitted=letter.islower()) for letter in letters]
+
+
+def publish(topic, rows):
+    """Write a topic's rows, and keep those of the designs that were not run."""
+    path = Path(__file__).parents[2] / "docs" / "validation" / f"{topic}.csv"
+    table = pd.DataFrame(rows, columns=["design", "quantity", "value", "studies", "target"])
+    if path.exists():
+        earlier = pd.read_csv(path)
+        table = pd.concat([earlier[~earlier.design.isin(table.design)], table])
+    table.sort_values("design", kind="stable").to_csv(path, index=False)
 
 
 @cache
