@@ -24,6 +24,7 @@ SOURCES = dict.fromkeys(FIGURES, "supplied") | {
     "roc_surface": "groups",
     "marker_risk": "alone",
     "subgroups": "competing",
+    "precision": "sample_size",
     **dict.fromkeys(("forest", "volcano", "necessity_sufficiency"), "screen"),
     **dict.fromkeys(("power", "null_rejection"), "power"),
     **dict.fromkeys(("posterior", "likelihood_ratio"), "prognosis"),

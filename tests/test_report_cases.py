@@ -62,6 +62,7 @@ STUDIES: dict[str, Callable[[], rg.Result]] = {
     "awkward_pair": lambda: _named(["</script><b>x</b>", "=1+1 [red] $x$ 心"]),
     "markers": lambda: rg.markers(PBC, "advanced", ["age", "sex", "bili"], bootstrap=10),
     "screen": _screen,
+    "sample_size": lambda: rg.sample_size("validate", prevalence=0.1, auc=0.8, at=0.2),
     "power": lambda: rg.power(
         n=[300, 600], prevalence=0.2, or_base=3, or_marker=[1, 2], simulations=20
     ),
