@@ -127,7 +127,7 @@ def test_each_spelling_gives_the_same_float(value):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        (["1", "2", "<0.5"], r"'x' has '<0.5' in row 2.*--missing '<0.5'"),
+        (["1", "2", "<0.5"], r"'x' has '<0.5' in row 2.*--below-limit 'half'"),
         (["<0.5", "<0.5", "<0.5", "2"], "'<0.5' in row 0"),
         ([1.5, "n.d.", 2.5], "'n.d.' in row 1"),
         (["1", "2", "None"], "'None' in row 2"),
@@ -188,7 +188,7 @@ def test_extra_missing_codes_match_text_and_numbers():
     ("cells", "labels", "codes"),
     [
         ([10, 0.5, 2, 2], ["0.5", "2", "10"], [2, 0, 1, 1]),
-        (["10", "2.0", " 2"], ["2", "10"], [1, 0, 0]),
+        (["10.0", "2.0", " 2.0"], ["2", "10"], [1, 0, 0]),
         ([1, 1], ["1"], [0, 0]),
         ([0, 0], ["0"], [0, 0]),
         ([3, 0, 2, 3], ["0", "2", "3"], [2, 0, 1, 2]),

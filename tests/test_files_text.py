@@ -170,7 +170,7 @@ def test_a_repeated_name_is_an_error_only_when_used(read):
         ("", "is empty"),
         (" \n\n", "is empty"),
         ('\n"', "is empty"),
-        pytest.param('died,risk\n1,"a\n' + "0,b\n" * 50_000, "quotation marks", id="long"),
+        pytest.param('died,risk\n1,"a\n' + "0,b\n" * 50_000, "never closed", id="long"),
         ("died,risk\n", "no rows"),
         ("died,risk\n,\n", "no rows"),
         ("died,risk\n1,0.1\n0\n1,0.3\n", "Row 3 of data.csv has 1 cell where the table has 2"),

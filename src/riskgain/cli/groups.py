@@ -11,7 +11,7 @@ from riskgain.errors import InputError
 FILE = Option(
     "data",
     "FILE",
-    "A CSV, Excel, Parquet, Stata, SPSS or SAS file, or - for standard input.",
+    "A CSV, Excel, Parquet, Feather, Stata, SPSS or SAS file, or - for standard input.",
     required=True,
 )
 
@@ -20,7 +20,9 @@ EVENT = Option(
 )
 #: Each is a field of `rg.Survival`.
 FOLLOW_UP = (
-    Option("--time", "COL", "The column of follow-up times."),
+    Option("--time", "COL", "The column of follow-up times; with --start, of exits."),
+    Option("--start", "COL", "The column of dates, or numbers, at which follow-up starts."),
+    Option("--unit", "UNIT", "The unit of time: days, weeks, months or years. Dates need one."),
     Option(
         "--horizon",
         "H",
@@ -28,7 +30,13 @@ FOLLOW_UP = (
         repeatable=True,
         convert=values.numbers("horizon"),
     ),
-    Option("--censored", "VALUE", "The status for censored. Any other code is a competing event."),
+    Option(
+        "--censored",
+        "VALUE",
+        "The status for censored. Repeatable. Any other code is a competing event.",
+        repeatable=True,
+        convert=lambda codes: codes[0] if len(codes) == 1 else list(codes),
+    ),
     Option("--censoring", "HOW", "auto (the default), marginal, or a column of strata."),
     Option(
         "--fit-until",
@@ -93,6 +101,7 @@ READING = (
     Option("--encoding", "NAME", "The file's text encoding."),
     Option("--separator", "MARK", "What separates the columns."),
     Option("--missing", "VALUE", "Another code for missing. Repeatable.", repeatable=True),
+    Option("--below-limit", "RULE", "Read a value such as <0.5 as: half, or limit."),
 )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from riskgain.errors import InputError, check_limit
 from riskgain.formulas.equation import Equation
 from riskgain.formulas.formula import Formula
 from riskgain.inference.bootstrap import Resampling
-from riskgain.tables import ReadOptions, Table, open_table
+from riskgain.tables import InputTable, ReadOptions, open_table
 from riskgain.tables.columns import Column
 
 
@@ -25,10 +25,15 @@ class Reading(TypedDict, total=False):
     encoding: str | None
     separator: str | None
     missing: Any
+    below_limit: Literal["half", "limit"] | None
 
 
 class Data:
-    """A table, with the roles that its columns play in a study."""
+    """A table, with the roles that its columns play in a study.
+
+    `named` are the other columns, formulas and patterns that the user gave: they find the header
+    and the sheet. `like` is the training data, whose types and categories a test table takes.
+    """
 
     def __init__(
         self,
@@ -37,6 +42,7 @@ class Data:
         roles: Mapping[str, Any],
         named: Iterable[Any],
         reading: Reading,
+        like: "Data | None" = None,
     ) -> None:
         for option in reading.keys() - Reading.__annotations__.keys():
             if option in ("risk", "score", "model", "cut", "weight", "measure", "value", "pair"):
@@ -48,10 +54,10 @@ class Data:
             )
         self.outcome, self.roles = outcome, design_inputs(outcome, **roles)
         wanted = [name for name in (*self.roles.values(), *named) if isinstance(name, str)]
-        self.table: Table = (
+        self.table: InputTable = (
             data.table
             if isinstance(data, Data)
-            else open_table(data, wanted, ReadOptions(**reading))
+            else open_table(data, wanted, ReadOptions(**reading), like.table if like else None)
         )
         self._columns: dict[str, Column] = {}
 

@@ -2,6 +2,6 @@
 
 from riskgain.tables.opening import open_table
 from riskgain.tables.options import ReadOptions
-from riskgain.tables.table import Table
+from riskgain.tables.table import InputTable
 
-__all__ = ["ReadOptions", "Table", "open_table"]
+__all__ = ["InputTable", "ReadOptions", "open_table"]

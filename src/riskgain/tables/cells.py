@@ -15,9 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from riskgain.errors import InputError
+from riskgain.tables.precision import widen
 
 DATE_REMEDY = (
-    "Dates and durations are not numbers: give the time between two dates, in days or years."
+    "Dates and durations are not numbers: give the time between two dates. For follow-up, name "
+    "the date that it starts from and a unit, with start= and unit= (--start, --unit)."
 )
 _TEMPORAL = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
 _REFUSED: dict[tuple[type, ...], str] = {
@@ -33,6 +35,7 @@ class TextStyle:
 
     decimal: str | None = None
     missing: tuple[str, ...] = ()
+    below_limit: str | None = None
     file_has_decimal_commas: bool = False
 
 
@@ -46,6 +49,8 @@ class Cells:
     categorical: bool = False
     rank: NDArray[np.integer[Any]] | None = None  # each row's place in a categorical's order
     refusal: str | None = None  # the remedy, if the text stands for dates or the like
+    seconds: NDArray[np.float64] | None = None  # if the text stands for durations
+    remark: str | None = None  # what the user should know of how the text became `values`
 
     def take(self, rows: NDArray[np.integer[Any]]) -> "Cells":
         """The cells at `rows`, with a missing one for each -1."""
@@ -57,12 +62,12 @@ class Cells:
         import pyarrow as pa
 
         text = self.text.take(pa.array(rows, mask=blank))
-        return replace(self, values=values, blank=blank, text=text)
+        return replace(self, values=values, blank=blank, text=text, seconds=None)
 
 
 def option(name: str, value: object) -> str:
     """An option as it is written in Python and in the command."""
-    return f"{name}={value!r} (--{name} {value!r})"
+    return f"{name}={value!r} (--{name.replace('_', '-')} {value!r})"
 
 
 def is_pandas(value: object, kind: str) -> bool:
@@ -106,14 +111,14 @@ def _is_arrow(values: Any) -> bool:
 
 
 def _as_array(name: str, values: Any) -> NDArray[Any]:
+    # NumPy would turn numbers among text into text, and pad each cell to the longest.
+    has_text = isinstance(values, Sequence) and any(
+        issubclass(kind, str | bytes) for kind in set(map(type, values))
+    )
     try:
-        array = np.asarray(values)
+        return np.asarray(values, dtype=object if has_text else None)
     except (ValueError, TypeError):
         raise InputError(f"{name!r} must hold one value for each row, not lists.") from None
-    if array.dtype.kind in "US" and isinstance(values, Sequence):
-        # NumPy has turned any numbers among the text into text too.
-        return np.asarray(values, dtype=object)
-    return array
 
 
 def _not_a_column(name: str, value: object) -> InputError:
@@ -123,7 +128,7 @@ def _not_a_column(name: str, value: object) -> InputError:
 
 def _check_one_column(name: str, shape: tuple[int, ...]) -> None:
     if shape[1:] != (1,):
-        hint = " For the two columns of predict_proba, pass [:, 1]." * (shape[1:] == (2,))
+        hint = " For the two columns of predict_proba, pass [:, 1]." if shape[1:] == (2,) else ""
         raise InputError(f"{name!r} has shape {shape}, and must be a single column.{hint}")
 
 
@@ -132,11 +137,27 @@ def _from_numpy(array: NDArray[Any]) -> Cells:
     blank = np.broadcast_to(mask, array.shape) if mask is not None and mask.any() else None
     array = np.asarray(array)
     if array.dtype.kind in "biuf":
-        return Cells(array, blank)
-    items = list(array) if array.dtype.kind in "mM" else array.tolist()
+        return _from_numbers(array, blank)
+    if array.dtype.kind in "mM":
+        return _from_times(array if blank is None else np.where(blank, array.dtype.type(), array))
+    items = array.tolist()
     if blank is not None:
         items = [None if hidden else item for item, hidden in zip(items, blank, strict=True)]
     return _from_objects(items)
+
+
+def _from_numbers(values: NDArray[Any], blank: NDArray[np.bool_] | None = None) -> Cells:
+    is_narrow = values.dtype.kind == "f" and values.dtype.itemsize < 8
+    return Cells(widen(values) if is_narrow else values, blank)
+
+
+def _from_times(array: NDArray[Any]) -> Cells:
+    import pyarrow as pa
+
+    if array.dtype.kind == "M":
+        return Cells(text=pa.array(np.datetime_as_string(array, "auto")), refusal=DATE_REMEDY)
+    seconds = array.astype("m8[us]") / np.timedelta64(1, "s")
+    return Cells(text=pa.array(array.astype(str)), refusal=DATE_REMEDY, seconds=seconds)
 
 
 def _from_objects(items: list[Any]) -> Cells:
@@ -146,7 +167,9 @@ def _from_objects(items: list[Any]) -> Cells:
         blank = np.array([type(item) not in kinds for item in items], dtype=bool)
         values = np.array([item if type(item) in kinds else False for item in items])
         if values.dtype.kind in "biuf":
-            return Cells(values, blank)
+            return _from_numbers(values, blank)
+    if kinds == {datetime.timedelta}:
+        return _from_times(np.array([x if type(x) in kinds else None for x in items], "m8[us]"))
 
     import pyarrow as pa
 
@@ -181,7 +204,7 @@ def _from_pandas(series: Any) -> Cells:
     if series.dtype.name == "category":
         cells = _from_pandas(array.categories).take(array.codes)
         return replace(cells, categorical=True, rank=array.codes)
-    if hasattr(array, "__arrow_array__") and series.dtype.kind in "biufOU":
+    if hasattr(array, "__arrow_array__") and series.dtype.kind in "biufOUmM":
         arrow = array.__arrow_array__()
         if not hasattr(arrow.type, "extension_name"):  # intervals and periods read best as text
             return _from_arrow(arrow)
@@ -205,7 +228,11 @@ def _from_arrow(array: Any) -> Cells:
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
         return Cells(text=array)
     if pa.types.is_floating(kind):
-        return Cells(array.to_numpy(zero_copy_only=False))
+        return _from_numbers(array.to_numpy(zero_copy_only=False))
+    if pa.types.is_date(kind) or pa.types.is_timestamp(kind):
+        return Cells(text=array.cast(pa.large_string()), refusal=DATE_REMEDY)
+    if pa.types.is_duration(kind):
+        return _from_times(array.to_numpy(zero_copy_only=False))
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind):
         if not array.null_count:
             return Cells(array.to_numpy(zero_copy_only=False))

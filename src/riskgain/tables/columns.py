@@ -1,4 +1,4 @@
-"""One column of a user's data, to be read as numbers or as categories."""
+"""One column of a user's data, to be read as numbers, categories or dates."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from riskgain.errors import InputError, check_limit
+from riskgain.numerics.lazy import lazy
 from riskgain.tables.cells import Cells, TextStyle, is_pandas, one_dimensional, to_cells
 from riskgain.tables.levels import Levels, as_number, numeric_levels
 
 if TYPE_CHECKING:
-    from riskgain.tables.text import Fault
+    from riskgain.tables.dates import Dates
+    from riskgain.tables.words import Fault
 
 __all__ = ["Column", "Levels", "as_columns", "check_rows", "shared_index"]
 
@@ -23,7 +25,14 @@ _LARGEST_EXACT_INTEGER = 2**53
 class Column:
     """A named column. Its faults are raised when it is read in a way that they spoil.
 
-    `row_labels` are what the user calls the rows, such as the line numbers of a file.
+    Each reading is made once, and its arrays are shared: do not change them.
+
+    Args:
+        row_labels: What the user calls the rows, such as the line numbers of a file.
+        value_labels: A statistical file's names for the codes.
+        nominal: Whether that file declares the codes to be categories.
+        like: The same column of a training table, whose type and categories this one takes.
+        notes: Where to add what the user should know of how the column was read.
     """
 
     def __init__(
@@ -33,18 +42,24 @@ class Column:
         *,
         row_labels: Any = None,
         value_labels: Mapping[Any, str] | None = None,
+        nominal: bool = False,
         style: TextStyle = _AS_USUAL,
+        like: "Column | None" = None,
+        notes: set[str] | None = None,
     ) -> None:
+        own_name = getattr(values, "name", None)
         values = one_dimensional(name, values)
         check_rows(repr(name), len(values))
         self.name = name
+        #: The name that a series came with, where `name` is only its role.
+        self.own_name = own_name if own_name and isinstance(own_name, str) else name
         self.index = _index_of(values)
+        self.notes = set() if notes is None else notes
         self._length = len(values)
         self._row_labels = self.index if row_labels is None else row_labels
         self._value_labels = value_labels or {}
-        self._style = style
+        self._nominal, self._style, self._like = nominal, style, like
         self._cells = to_cells(values)
-        self._numeric = _read_numbers(self._cells, style)
 
     def __len__(self) -> int:
         return self._length
@@ -53,65 +68,152 @@ class Column:
         """The row at a position, as the user would find it."""
         return f"row {index if self._row_labels is None else self._row_labels[index]}"
 
+    def cell(self, index: int) -> str:
+        """The value at a position, for a message."""
+        if self._cells.text is not None:
+            return repr(self._cells.text[index].as_py().strip()[:80])
+        return str(np.asarray(self._cells.values)[index])
+
     def numbers(self) -> NDArray[np.float64]:
-        """The values, with NaN for missing. This can be the user's own array: do not change it."""
-        if not isinstance(self._numeric, Cells):
-            raise self._error(self._numeric.index, self._numeric.reason)
-        values = np.require(self._numeric.values, np.float64, ["C", "A", "W", "E"])
-        if self._numeric.blank is not None:
-            values = np.where(self._numeric.blank, np.nan, values)
-        if (infinite := np.isinf(values)).any():
-            remedy = "which is infinite. Replace it with a number, or leave it missing."
-            raise self._error(int(infinite.argmax()), remedy)
-        return values
+        """The values, with NaN for missing. This can be the user's own array."""
+        return self._numbers
 
     def levels(self) -> Levels:
-        """The column as categories."""
-        levels = self._numeric_levels() or self._text_levels()
-        if self._cells.rank is not None:
-            levels = levels.ordered_by(self._cells.rank)
-        return replace(levels, value_labels=self._value_labels)
+        """The column as categories. With `like`, that column's come first, even if none occurs."""
+        return self._levels
+
+    def identifiers(self) -> Levels:
+        """The column as the ids of clusters or matched sets, which are compared as typed."""
+        return self._identifiers
+
+    def outcome_levels(self) -> Levels:
+        """The categories of an outcome, among whose one-digit codes "1.0" is 1."""
+        if self._floats is None or not np.isin(self._floats[~self.missing()], range(10)).all():
+            return self.levels()
+        levels = self._finished(self._numeric_levels())
+        return levels.after(self._like.outcome_levels()) if self._like else levels
+
+    def missing(self) -> NDArray[np.bool_]:
+        """Which rows have no value, however the column is read."""
+        return self.levels().codes < 0 if self._floats is None else np.isnan(self._floats)
 
     def is_categorical(self) -> bool:
         """Whether a formula should treat the column as categories."""
-        if self._cells.categorical:
+        return self._like.is_categorical() if self._like else self._is_categorical
+
+    def dates(self) -> "Dates | None":
+        """The column as dates, or None if it holds none."""
+        if self._floats is not None and not _are_compact_dates(self._floats):
+            return None
+        import pyarrow as pa
+
+        from riskgain.tables.dates import Dates, read_dates
+
+        text = self._cells.text
+        if self._floats is not None:
+            text = pa.array(self._floats, from_pandas=True).cast(pa.int64()).cast(pa.string())
+        dates = read_dates(text, self._style)
+        if isinstance(dates, Dates):
+            self._remark(dates.remark)
+        elif dates is not None:
+            raise self._error(dates.index, dates.reason)
+        return dates
+
+    def durations(self) -> NDArray[np.float64] | None:
+        """The values in seconds, if they were stored as lengths of time."""
+        return self._cells.seconds
+
+    @lazy
+    def _numeric(self) -> "Cells | Fault":
+        return _read_numbers(self._cells, self._style)
+
+    @lazy
+    def _floats(self) -> NDArray[np.float64] | None:
+        if not isinstance(self._numeric, Cells):
+            return None
+        if self._numeric.blank is not None and self._numeric.blank.any():
+            return np.where(self._numeric.blank, np.nan, np.asarray(self._numeric.values, float))
+        return np.require(self._numeric.values, np.float64, ["C", "A", "W", "E"])
+
+    @lazy
+    def _numbers(self) -> NDArray[np.float64]:
+        if not isinstance(self._numeric, Cells):
+            raise self._error(self._numeric.index, self._numeric.reason)
+        assert self._floats is not None
+        if (infinite := np.isinf(self._floats)).any():
+            remedy = "which is infinite. Replace it with a number, or leave it missing."
+            raise self._error(int(infinite.argmax()), remedy)
+        self._remark(self._numeric.remark)
+        return self._floats
+
+    @lazy
+    def _levels(self) -> Levels:
+        levels = self._read_levels(identifiers=False)
+        return levels.after(self._like.levels()) if self._like else levels
+
+    @lazy
+    def _identifiers(self) -> Levels:
+        return self._read_levels(identifiers=True)
+
+    @lazy
+    def _is_categorical(self) -> bool:
+        if self._cells.categorical or self._has_labelled_codes():
             return True
-        if self._value_labels:
-            codes = self.levels().values.tolist()
-            if codes and all(code in self._value_labels for code in codes):
-                return True
         if isinstance(self._numeric, Cells):
             return False
         if self._numeric.is_category:
             return True
         raise self._error(self._numeric.index, self._numeric.reason)
 
-    def _numeric_levels(self) -> Levels | None:
-        if not isinstance(self._numeric, Cells) or self._numeric.values is None:
-            return None
+    def _has_labelled_codes(self) -> bool:
+        """A measurement can have labels too, as for "90 or older" or the ends of a scale."""
+        if not self._value_labels:
+            return False
+        codes = self.levels().values.tolist()
+        labelled = sum(code in self._value_labels for code in codes)
+        unlabelled = len(codes) - labelled
+        if self._nominal:
+            return labelled >= max(unlabelled, 1)
+        return labelled > unlabelled and unlabelled <= 1
+
+    def _read_levels(self, identifiers: bool) -> Levels:
+        numeric = self._numeric if isinstance(self._numeric, Cells) else None
+        if self._cells.text is None or (numeric and np.asarray(numeric.values).dtype == bool):
+            return self._finished(self._numeric_levels())
+        from riskgain.tables.categories import read_categories
+
+        numbers = self._floats
+        # As floats, labelled text would lose its labels, and long identifiers their last digits.
+        if self._value_labels or (numeric and numeric.remark) or _too_long(numbers):
+            numbers = None
+        as_typed = identifiers or bool(self._value_labels)
+        found = read_categories(self._cells.text, numbers, self._style, as_typed)
+        if not isinstance(found, tuple):
+            raise self._error(found.index, found.reason)
+        for remark in found[1]:
+            self._remark(remark)
+        return self._finished(found[0])
+
+    def _numeric_levels(self) -> Levels:
+        assert isinstance(self._numeric, Cells) and self._numeric.values is not None
         levels = numeric_levels(self._numeric.values, self._numeric.blank)
-        if self._cells.text is None:
-            if np.isinf(levels.values).any():
-                self.numbers()  # names the row
-            return levels
-        # As floats, long identifiers would run together and labelled text would lose its labels.
-        too_long = (np.abs(levels.values.astype(float)) >= _LARGEST_EXACT_INTEGER).any()
-        return None if too_long or self._value_labels else levels
+        if np.isinf(levels.values).any():
+            self.numbers()  # names the row
+        return levels
 
-    def _text_levels(self) -> Levels:
-        from riskgain.tables.text import read_categories
+    def _finished(self, levels: Levels) -> Levels:
+        if self._cells.rank is not None:
+            levels = levels.ordered_by(self._cells.rank)
+        return replace(levels, value_labels=self._value_labels)
 
-        codes, words = read_categories(self._cells.text, self._style)
-        counts = np.bincount(codes + 1, minlength=len(words) + 1)[1:]
-        return Levels(codes, counts, np.array(words, dtype=object))
+    def _remark(self, remark: str | None) -> None:
+        if remark:
+            where = f"{self.name!r} of the test data" if self._like else repr(self.name)
+            self.notes.add(f"In {where}, {remark}.")
 
     def _error(self, index: int, reason: str) -> InputError:
-        if self._cells.text is not None:
-            value = repr(self._cells.text[index].as_py().strip()[:80])
-        else:
-            value = str(np.asarray(self._cells.values)[index])
         return InputError(
-            f"Column {self.name!r} has {value} in {self.row(index)}, {reason}",
+            f"Column {self.name!r} has {self.cell(index)} in {self.row(index)}, {reason}",
             f"Column {self.name!r} has a value that is not a finite number; compare names its row.",
         )
 
@@ -157,14 +259,25 @@ def _index_of(values: Any) -> Any:
 def _read_numbers(cells: Cells, style: TextStyle) -> "Cells | Fault":
     numeric: Cells | Fault = cells
     if cells.text is not None:
-        from riskgain.tables.text import read_numbers
+        from riskgain.tables.numerals import read_numbers
 
         numeric = read_numbers(cells, style)
     codes = [code for code in map(as_number, style.missing) if code is not None]
     if not codes or not isinstance(numeric, Cells) or numeric.values is None:
         return numeric
-    # One comparison a code, so that each is rounded as a float32 column was.
     masks = [numeric.values == code for code in codes]
     if numeric.blank is not None:
         masks.append(numeric.blank)
     return replace(numeric, blank=np.logical_or.reduce(masks))
+
+
+def _too_long(numbers: NDArray[np.float64] | None) -> bool:
+    return numbers is not None and bool((np.abs(numbers) >= _LARGEST_EXACT_INTEGER).any())
+
+
+def _are_compact_dates(numbers: NDArray[np.float64]) -> bool:
+    """Whether all are written as 20200131, whose differences would be nonsense."""
+    if not 19000101 <= np.fmin.reduce(numbers) <= 20991231:
+        return False
+    known = numbers[~np.isnan(numbers)]
+    return bool(known.max() <= 99991231 and not (known % 1).any())

@@ -1,6 +1,5 @@
 """A small square table of counts, typed or in a file, with or without its labels and totals."""
 
-import csv
 import os
 import re
 from pathlib import Path
@@ -11,8 +10,7 @@ from numpy.typing import NDArray
 
 from riskgain.errors import InputError, check_limit
 from riskgain.tables.cells import as_text
-from riskgain.tables.decoding import read_utf8
-from riskgain.tables.opening import format_of, open_file
+from riskgain.tables.opening import is_workbook, open_file
 from riskgain.tables.source import reading
 
 _TYPED = re.compile(r"[-+\d\s.,;/\[\]]*")
@@ -75,24 +73,21 @@ def _cells_of(path: Path) -> list[list[str]]:
     with open_file(path) as stream, reading(path.name, "a table of counts"):
         if path.stat().st_size > _LARGEST_FILE:
             raise ValueError("it is too large. For patients' rows, use compare")
-        if format_of(stream.peek(32), path) == "workbook":
-            from python_calamine import CalamineWorkbook
+        if is_workbook(stream, path.name):
+            from riskgain.tables.workbook import Workbook
 
-            from riskgain.tables.workbook import cells_of
-
-            workbook = CalamineWorkbook.from_filelike(stream)
-            sheets = [cells_of(workbook, title).to_python() for title in workbook.sheet_names]
+            book = Workbook(stream, path.name)
+            sheets = [book.cells(title).to_python() for title in book.visible]
             if len(filled := [sheet for sheet in sheets if sheet]) != 1:
                 raise ValueError(f"it has {len(filled)} sheets with content, and needs one")
             return [[as_text(cell).strip() for cell in row] for row in filled[0]]
-        lines = read_utf8(stream, path.name, None).tobytes().decode().splitlines()
-        last = next((line for line in reversed(lines) if re.search(r"\d\W+\d", line)), "")
+        from riskgain.tables.decoding import read_text
+        from riskgain.tables.splitting import split_rows
+
+        text, _ = read_text(stream, path.name, None)
+        last = next((line for line in text.split("\n")[::-1] if re.search(r"\d\W+\d", line)), "")
         mark = next((mark for mark in "\t;," if mark in last), " ")
-        lines = [line.strip() for line in lines] if mark == " " else lines
-        return [
-            [cell.strip() for cell in row]
-            for row in csv.reader(lines, delimiter=mark, skipinitialspace=True)
-        ]
+        return [[cell.strip() for cell in row.cells] for row in split_rows(text, mark)]
 
 
 def _without_labels(cells: list[list[str]]) -> list[list[str]]:

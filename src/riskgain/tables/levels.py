@@ -1,17 +1,21 @@
 """A column as categories."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
+from riskgain.numerics.lazy import lazy
+
 Codes = NDArray[np.signedinteger[Any]]
 
 _CODINGS = ({"0": False, "1": True}, {"false": False, "true": True}, {"no": False, "yes": True})
+_BOTH_CASES = re.compile(r"([a-zA-Z])(?!\1)(?i:\1)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,10 +26,14 @@ class Levels:
     counts: NDArray[np.intp]
     values: NDArray[Any]  # each level as stored: a boolean, a number or text
     value_labels: Mapping[Any, str] = field(default_factory=dict)
+    #: The labels, where they are not the values' own: "042" for 42.
+    names: list[str] | None = None
 
-    @cached_property
+    @lazy
     def labels(self) -> list[str]:
         """Each level as it is shown. Built on demand: cluster ids can number millions."""
+        if self.names is not None:
+            return self.names
         if not self.value_labels:
             return self._spelt_values()
         pairs = list(zip(self.values.tolist(), self._spelt_values(), strict=True))
@@ -39,7 +47,7 @@ class Levels:
     def find(self, value: object) -> int | None:
         """The level that a user means by `value`, which is its label or its code."""
         text = str(value).strip()
-        folded = [label.casefold() for label in self.labels]
+        folded = [label_key(label).casefold() for label in self.labels]
         codes = self._spelt_values()
         number = as_number(text)
         numbers = [] if number is None else [as_number(code) for code in codes]
@@ -48,7 +56,7 @@ class Levels:
             (text, codes),
             (number, numbers),
             (text, self.labels),
-            (text.casefold(), folded),
+            (label_key(text).casefold(), folded),
         ]
         return next((known.index(key) for key, known in searches if known.count(key) == 1), None)
 
@@ -70,12 +78,74 @@ class Levels:
         np.minimum.at(lowest, self.codes, rank.astype(np.intp))
         order = np.argsort(lowest[:-1])
         codes = np.append(np.argsort(order), -1)[self.codes]
-        return replace(self, codes=codes, counts=self.counts[order], values=self.values[order])
+        names = self.names and [self.names[place] for place in order]
+        return replace(
+            self, codes=codes, counts=self.counts[order], values=self.values[order], names=names
+        )
+
+    def places(self, values: NDArray[np.float64]) -> NDArray[np.intp]:
+        """The level of each number, where the levels are numbers and all of these occur."""
+        order = np.argsort(self.values, kind="stable")
+        return order[np.searchsorted(self.values, values, sorter=order)]
+
+    def after(self, known: "Levels") -> "Levels":
+        """These rows in the categories of another table, followed by any that it lacks."""
+        places = self._counterparts(known)
+        new = [level for level, place in enumerate(places) if place < 0]
+        for count, level in enumerate(new):
+            places[level] = len(known.counts) + count
+        counts = np.zeros(len(known.counts) + len(new), dtype=np.intp)
+        counts[places] = self.counts
+        return Levels(
+            np.array([*places, -1], dtype=np.intp)[self.codes],
+            counts,
+            np.concatenate([known.values, self.values[new]]) if new else known.values,
+            names=[*known.labels, *(self.labels[level] for level in new)],
+        )
+
+    def _counterparts(self, known: "Levels") -> list[int]:
+        """Each level's place among the known ones, or -1. The closest likeness is tried first."""
+        keep_case = case_matters([*self.labels, *known.labels])
+
+        def likenesses(levels: Levels) -> list[list[Any]]:
+            return [
+                levels.labels,
+                [label_key(label, keep_case) for label in levels.labels],
+                [as_number(code) for code in levels._spelt_values()],
+                levels.yes_no() or [],
+            ]
+
+        tried = list(zip(likenesses(self), likenesses(known), strict=True))
+        # Equal numbers prove nothing if both tables type their codes, or both name them.
+        if (self.names and known.names) or (self.value_labels and known.value_labels):
+            del tried[2]
+        places = [-1] * len(self.labels)
+        for own, theirs in tried:
+            uses, taken = Counter(own) + Counter(theirs), set(places)
+            free = {key: place for place, key in enumerate(theirs) if place not in taken}
+            for level, key in enumerate(own):
+                if places[level] < 0 and key is not None and uses[key] == 2:
+                    places[level] = free.get(key, -1)
+        return places
 
     def _spelt_values(self) -> list[str]:
         if self.values.dtype.kind == "f":
             return [str(value + 0).removesuffix(".0") for value in self.values]  # -0 + 0 is 0
         return list(map(str, self.values.tolist()))
+
+
+def label_key(label: str, keep_case: bool = False) -> str:
+    """What the spellings of one category share. Short labels keep their case: Ce is not cE."""
+    label = " ".join(normalize("NFKC", label).split())
+    folded = label.casefold()
+    if folded in ("yes", "no", "true", "false"):
+        return folded
+    return label if keep_case or sum(map(str.isalpha, label)) < 3 else folded
+
+
+def case_matters(labels: Iterable[str]) -> bool:
+    """Whether some label has a letter in both cases side by side, as the genotype AaBb does."""
+    return any(map(_BOTH_CASES.search, labels))
 
 
 def numeric_levels(values: NDArray[Any], blank: NDArray[np.bool_] | None) -> Levels:

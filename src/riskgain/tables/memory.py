@@ -32,7 +32,7 @@ def _native_columns(data: Any) -> dict[str, Any]:
     try:
         frame = nw.from_native(data, eager_only=True)
     except TypeError:
-        hint = " Call .collect() on it first." * hasattr(data, "collect")
+        hint = " Call .collect() on it first." if hasattr(data, "collect") else ""
         raise InputError(
             "The data must be a pandas, Polars or Arrow table, a dict of arrays or a path, "
             f"not of type {type(data).__name__}.{hint}"

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import zipfile
 from collections.abc import Sequence
 from io import BufferedReader
 from pathlib import Path
@@ -9,31 +10,24 @@ from typing import Any
 
 from riskgain.errors import InputError, suggestion
 from riskgain.tables.columns import check_rows
+from riskgain.tables.formats import format_of
 from riskgain.tables.memory import read_memory
 from riskgain.tables.options import ReadOptions
 from riskgain.tables.source import Source, reading
-from riskgain.tables.table import Table
+from riskgain.tables.table import InputTable
 
 _UNSET = ReadOptions()
 _STANDARD_INPUT = "Standard input"
-# Content outranks the suffix: many an exported ".xls" is tab-separated text.
-_SIGNATURES = {
-    b"PK\x03\x04": "workbook",
-    b"\xd0\xcf\x11\xe0": "workbook",
-    b"PAR1\x15": "parquet",
-    b"$FL2": "sav",
-    b"$FL3": "sav",
-    b"<stata_dta>": "dta",
-    b"HEADER RECORD*******LIB": "xpt",
-}
-_SUFFIXES = ("parquet", "sav", "dta", "sas7bdat", "xpt")
 
 
-def open_table(data: Any, named: Sequence[str], options: ReadOptions = _UNSET) -> Table:
+def open_table(
+    data: Any, named: Sequence[str], options: ReadOptions = _UNSET, like: InputTable | None = None
+) -> InputTable:
     """A table from a data frame, a dict of arrays, a path, or "-" for standard input.
 
-    `named` are columns that the user asked for. They tell the header from the titles above it,
-    and one sheet from another.
+    `named` are the columns, formulas and patterns that the user asked for. They tell the header
+    from the titles above it, and one sheet from another. `like` is the table that models were
+    trained on, whose types and categories this one takes.
     """
     named = [str(name) for name in named]
     path = None
@@ -43,10 +37,18 @@ def open_table(data: Any, named: Sequence[str], options: ReadOptions = _UNSET) -
         name, source = _STANDARD_INPUT, _read_standard_input(named, options)
     else:
         path = Path(os.path.expanduser(data))  # noqa: PTH111 (Path's own raises on "~$book.xlsx")
-        with open_file(path) as stream:
-            name, source = path.name, _read(stream, path, named, options)
+        name, source = path.name, _read_path(path, named, options)
     check_rows(name, source.rows)
-    return Table(source, options, path)
+    return InputTable(source, options, path, like)
+
+
+def _read_path(path: Path, named: Sequence[str], options: ReadOptions) -> Source:
+    if os.path.isdir(path):  # noqa: PTH112 (Path's own raises on a name that is too long)
+        from riskgain.tables.columnar import read_columnar
+
+        return read_columnar(path, "folder", options)
+    with open_file(path) as stream:
+        return _read(stream, path, named, options)
 
 
 def _read_standard_input(named: Sequence[str], options: ReadOptions) -> Source:
@@ -77,8 +79,10 @@ def _read(
 ) -> Source:
     name = path.name if path else _STANDARD_INPUT
     with reading(name, "a file"):
-        file_format = format_of(stream.peek(32), path)
-    if file_format == "text":
+        file_format = format_of(stream.peek(), name)
+        if is_workbook(stream, name):
+            file_format = "workbook"
+    if file_format in ("text", "zip", "gzip", "bzip2", "xz"):
         from riskgain.tables.delimited import read_delimited
 
         return read_delimited(stream, name, named, options)
@@ -88,18 +92,20 @@ def _read(
         from riskgain.tables.workbook import read_workbook
 
         return read_workbook(stream, name, named, options)
-    if file_format == "parquet":
-        from riskgain.tables.parquet import read_parquet
+    if file_format in ("parquet", "feather"):
+        from riskgain.tables.columnar import read_columnar
 
-        return read_parquet(path, options)
+        return read_columnar(path, file_format, options)
     from riskgain.tables.statistical import read_statistical
 
     return read_statistical(path, file_format, options)
 
 
-def format_of(start: bytes, path: Path | None) -> str:
-    for signature, file_format in _SIGNATURES.items():
-        if start.startswith(signature):
-            return file_format
-    suffix = path.suffix.lower().removeprefix(".") if path else ""
-    return suffix if suffix in _SUFFIXES else "text"
+def is_workbook(stream: BufferedReader, name: str) -> bool:
+    """A newer workbook is a zip archive, and so is a packed text file."""
+    file_format = format_of(stream.peek(), name)
+    if file_format != "zip" or not stream.seekable():
+        return file_format in ("xls", "zip")
+    members = zipfile.ZipFile(stream).namelist()
+    stream.seek(0)
+    return "[Content_Types].xml" in members or "content.xml" in members

@@ -22,8 +22,13 @@ class ReadOptions:
     encoding: str | None = None
     separator: str | None = None
     missing: tuple[str, ...] = ()
+    below_limit: str | None = None
 
     def __post_init__(self) -> None:
+        if self.below_limit not in (None, "half", "limit"):
+            raise InputError(
+                f"{option('below_limit', self.below_limit)} must be 'half' or 'limit'."
+            )
         if self.decimal not in (None, ".", ","):
             raise InputError(f"{option('decimal', self.decimal)} must be '.' or ','.")
         if self.encoding is not None:
@@ -55,7 +60,8 @@ class ReadOptions:
 
     def text_style(self, file_has_decimal_commas: bool = False) -> TextStyle:
         """The options that bear on single cells."""
-        return TextStyle(self.decimal, self.missing, file_has_decimal_commas and not self.decimal)
+        commas = file_has_decimal_commas and not self.decimal
+        return TextStyle(self.decimal, self.missing, self.below_limit, commas)
 
 
 def _as_codes(given: object) -> tuple[str, ...]:

@@ -1,24 +1,24 @@
-"""Splitting text into cells: with Arrow if each line is one full row, else line by line."""
+"""Splitting text into cells, with Arrow's CSV parser. Lines end in a line feed."""
 
-import csv
-import io
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import csv as arrow_csv
+import pyarrow.compute as pc
+from pyarrow import csv
 
-from riskgain.errors import InputError
+from riskgain.errors import InputError, check_limit
+from riskgain.tables.body import Body
 from riskgain.tables.cells import option
-from riskgain.tables.decoding import Text, count_line_feeds
-from riskgain.tables.grid import Grid
 
-_SAMPLED_BYTES = 1 << 16
+_QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
+_LARGEST_BLOCK = 1 << 28
 
 
-class Record(NamedTuple):
+class TextRow(NamedTuple):
     """One row, which a quoted line break spreads over several lines."""
 
     cells: list[str]
@@ -30,57 +30,81 @@ class Record(NamedTuple):
         return any(map(str.strip, self.cells))
 
 
-def lines_of(text: Text) -> Iterator[str]:
-    """The lines of UTF-8 text, with whatever ends they have."""
-    return io.TextIOWrapper(pa.BufferReader(text.data), encoding="utf-8", newline="")
+def split_rows(text: str, separator: str) -> list[TextRow]:
+    """The rows of a short text, which may differ in their number of cells."""
+    texts: dict[int, dict[int, str]] = defaultdict(dict)
 
+    def set_aside(row: Any) -> str:
+        texts[row.actual_columns][row.number] = row.text
+        return "skip"
 
-def records_of(lines: Iterable[str], separator: str, first_line: int = 1) -> Iterator[Record]:
-    """The rows in `lines`. A run of spaces is one separator."""
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    line = first_line
-    for cells in reader:
-        last_line = first_line + reader.line_num - 1
-        yield Record(cells, line, last_line)
-        line = last_line + 1
+    single = _listed(_parse(_unpadded(text, separator), 1, separator, set_aside))
+    found: dict[int, list[str]] = {}
+    for width, alike in texts.items():
+        cells = _listed(_parse("\n".join(alike.values()), width, separator))
+        found.update(zip(alike, cells, strict=True))
+    rows, line, others = [], 1, iter(single)
+    for number in range(1, len(found) + len(single) + 1):
+        row = found.get(number) or next(others)
+        rows.append(TextRow(row, line, line + "".join(row).count("\n")))
+        line = rows[-1].last_line + 1
+    return rows
 
 
 def split_body(
-    text: Text, start: int, header: Record, width: int, separator: str, name: str
-) -> tuple[Grid, list[str]]:
-    """The cells from byte `start` on, and notes on them. `width` is that of the first row."""
-    first_line = header.last_line + 1
-    if (table := _split_regular(text, start, width, separator)) is not None:
-        return Grid(table.columns, np.arange(first_line, first_line + len(table))), []
+    text: str, first_line: int, width: int, separator: str, name: str
+) -> tuple[Body, list[str]]:
+    """Rows that must all have `width` cells or be blank, and notes on them."""
+    text = _unpadded(text, separator)
+    skipped: list[int] = []
+    misfits = []
 
-    lines = list(lines_of(text[start:]))
-    records = list(records_of(lines, separator, first_line))
-    spread = [record for record in records if record.last_line > record.line]
-    for record in spread:
-        own_lines = lines[record.line - first_line : record.last_line - first_line + 1]
-        check_quotes(own_lines, separator, record.line, name)
-    width = _common_width([record for record in records if record.is_filled], header, name)
-    blank = [""] * width
-    rows = [record.cells if len(record.cells) == width else blank for record in records]
-    columns = [pa.array([row[i] or None for row in rows], pa.large_string()) for i in range(width)]
-    notes = [
-        f"Quoted text runs over several lines in {len(spread):,} of the rows, "
-        f"first in lines {record.line} to {record.last_line}."
-        for record in spread[:1]
-    ]
-    return Grid(columns, np.array([record.line for record in records], dtype=np.intp)), notes
+    def skip_if_blank(row: Any) -> str:
+        if row.text.replace(separator, "").strip():
+            misfits.append(row)
+            return "error"
+        skipped.append(row.number - 1)
+        return "skip"
 
-
-def check_quotes(lines: list[str], separator: str, line: int, name: str) -> None:
-    """Refuse a row that runs over several lines only because of a stray quotation mark."""
     try:
-        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error:
+        table = _parse(text, width, separator, skip_if_blank)
+    except pa.ArrowInvalid:
+        if not misfits:
+            raise
+        row = misfits[0]
+        line = first_line + text.count("\n", 0, f"\n{text}\n".find(f"\n{row.text}\n"))
+        if "\n" in row.text:
+            check_quotes(row.text, separator, line, name)
+        raise ragged(name, line, row.actual_columns, width) from None
+
+    lines = first_line + np.delete(np.arange(len(table) + len(skipped)), skipped)
+    notes = []
+    if '"' in text and len(table) + len(skipped) <= text.count("\n"):
+        breaks = np.zeros(len(table), dtype=np.intp)
+        for cells in table.columns:
+            breaks += pc.count_substring(cells, "\n").fill_null(0).to_numpy()
+        lines += np.cumsum(breaks) - breaks
+        spans = [(lines[row], lines[row] + breaks[row]) for row in np.flatnonzero(breaks)]
+        texts = text.split("\n")
+        for start, end in spans:
+            spread = "\n".join(texts[start - first_line : end - first_line + 1])
+            check_quotes(spread, separator, start, name)
+        notes = [
+            f"Quoted text runs over several lines in {len(spans):,} of the rows, "
+            f"first in lines {start} to {end}."
+            for start, end in spans[:1]
+        ]
+    return Body(table.columns, lines), notes
+
+
+def check_quotes(row: str, separator: str, line: int, name: str) -> None:
+    """Refuse a row that runs over several lines only because of a stray quotation mark."""
+    mark = re.escape(separator)
+    cell = rf'(?:{_QUOTED}[^\S\n{mark}]*+|(?!")[^{mark}\n]*+)'
+    if not re.fullmatch(rf"{cell}(?:{mark}{cell})*+", _unpadded(row, separator)):
         raise InputError(
             f"Row {line} of {name} has a quotation mark that is never closed. Close or delete it."
-        ) from None
+        )
 
 
 def ragged(name: str, line: int, cells: int, expected: int) -> InputError:
@@ -92,42 +116,44 @@ def ragged(name: str, line: int, cells: int, expected: int) -> InputError:
     )
 
 
-def _split_regular(text: Text, start: int, width: int, separator: str) -> pa.Table | None:
-    end = len(text) - len(tail := text[-_SAMPLED_BYTES:].tobytes()) + len(tail.rstrip(b" \r\n"))
-    body = text[start:end]
-    # Arrow takes a quotation mark after padding for part of the cell.
-    padded = f"{separator} ".encode() in body[:_SAMPLED_BYTES].tobytes()
-    if width == 0 or (padded and ord('"') in body):
-        return None
+def _unpadded(text: str, separator: str) -> str:
+    """Without the spaces that Arrow would take for cells, or that would hide a quotation mark."""
+    if separator == " ":
+        text = text.replace("\t", " ")
+        if any(padding in f"\n{text}\n" for padding in ("  ", "\n ", " \n")):
+            return re.sub(rf"(?m)(?<!\S)({_QUOTED})|^ +| +(?= |$)", r"\1", text)
+    elif f'{separator} "' in text or '  "' in text:
+        return re.sub(rf"(?<![^{re.escape(separator)}\n]) *({_QUOTED})", r"\1", text)
+    return text
+
+
+def _parse(
+    text: str, width: int, separator: str, misfit: Callable[[Any], str] | None = None
+) -> Any:
+    check_limit("columns", width, "Keep only those that the study needs.")
     names = [str(position) for position in range(width)]
-    try:
-        table = arrow_csv.read_csv(
-            pa.BufferReader(body.data),
-            arrow_csv.ReadOptions(column_names=names, block_size=max(1 << 19, width << 14)),
-            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
-        )
-    except pa.ArrowInvalid:
-        return None
-    if separator == " " and any(column.null_count for column in table.columns):
-        return None
-    # An unclosed quotation mark swallows lines without an error.
-    return table if len(table) == count_line_feeds(body) + 1 else None
+    content = text.encode() or b"\n"
+    # A block must hold a row, and each costs some time for every column.
+    block = min(max(1 << 24, width << 14), _LARGEST_BLOCK)
+    return csv.read_csv(
+        pa.BufferReader(content),
+        # With threads, Arrow does not tell the number of a row that does not fit.
+        csv.ReadOptions(column_names=names, block_size=block, use_threads=False),
+        csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=misfit,
+        ),
+        csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
+    )
 
 
-def _common_width(records: list[Record], header: Record, name: str) -> int:
-    widths = Counter(len(record.cells) for record in records)
-    if len(widths) == 1:
-        return next(iter(widths))
-    width = len(header.cells)
-    if widths and width not in widths:
-        width = widths.most_common(1)[0][0]
-    for record in records:
-        if len(record.cells) != width:
-            raise ragged(name, record.line, len(record.cells), width)
-    return width
+def _listed(table: Any) -> list[list[str]]:
+    columns = [column.to_pylist() for column in table.columns]
+    return [[cell or "" for cell in row] for row in zip(*columns, strict=True)]

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +14,28 @@ from riskgain.tables.header import fold
 from riskgain.tables.options import ReadOptions
 from riskgain.tables.source import Source
 
+_MOST_NOTES = 20
 
-class Table:
-    """Named columns of one length. Each is read and checked only when it is asked for."""
 
-    def __init__(self, stored: Source, options: ReadOptions, path: Path | None = None) -> None:
+class InputTable:
+    """Named columns of one length. Each is read and checked only when it is asked for.
+
+    With `like`, each column takes the type and categories of its namesake in that table.
+    """
+
+    def __init__(
+        self,
+        stored: Source,
+        options: ReadOptions,
+        path: Path | None = None,
+        like: "InputTable | None" = None,
+    ) -> None:
         self.path = path
         self.source = path.name if path else None
         self.names = _numbered_if_repeated(stored.names)
-        self.notes = list(stored.notes)
         self.index = stored.index
-        self._stored = stored
+        self._stored, self._like = stored, like
+        self._column_notes: dict[str, set[str]] = {}
         self._style = options.text_style(stored.has_decimal_commas)
         self._positions = {name: position for position, name in enumerate(self.names)}
         self._spellings: dict[str, list[str]] = defaultdict(list)
@@ -33,6 +45,15 @@ class Table:
 
     def __len__(self) -> int:
         return self._stored.rows
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know of the file, and of the columns that were read so far."""
+        earned = [note for notes in self._column_notes.values() for note in notes]
+        notes = [*self._stored.notes, *sorted(earned)[:_MOST_NOTES]]
+        if len(earned) > _MOST_NOTES:
+            notes.append(f"Other columns have {len(earned) - _MOST_NOTES:,} more such notes.")
+        return notes
 
     def resolve(self, name: str) -> str:
         """The table's own spelling of a column's name."""
@@ -54,18 +75,25 @@ class Table:
     def column(self, name: str) -> Column:
         """The column that `name` stands for. Safe to call from several threads."""
         name = self.resolve(name)
+        position = self._positions[name]
+        if position in self._stored.faults:
+            raise InputError(f"Column {name!r} {self._stored.faults[position]}")
         return Column(
             name,
-            self._stored.fetch(self._positions[name]),
+            self._stored.fetch(position),
             row_labels=self._stored.row_labels,
             value_labels=self._stored.value_labels.get(name),
+            nominal=name in self._stored.nominal,
             style=self._style,
+            like=self._like._namesake(name) if self._like else None,
+            notes=self._column_notes.setdefault(name, set()),
         )
 
     def align(self, name: str, values: Any) -> Column:
         """Values given beside the table, checked to line up with its rows."""
         if not isinstance(values, Column):
-            values = Column(name, values, row_labels=self._stored.row_labels, style=self._style)
+            labels, notes = self._stored.row_labels, self._column_notes.setdefault(name, set())
+            values = Column(name, values, row_labels=labels, style=self._style, notes=notes)
         shared_index({"data": self, name: values})
         return values
 
@@ -73,10 +101,44 @@ class Table:
         """These columns as a pandas DataFrame, for an estimator that does its own encoding."""
         import pandas as pd
 
-        names = [self.resolve(name) for name in names]
-        if self._stored.frame is not None and not (self._style.missing or self._style.decimal):
-            return self._stored.frame.iloc[:, [self._positions[name] for name in names]]
-        return pd.DataFrame({name: _cleaned(self.column(name)) for name in names}, index=self.index)
+        columns = {name: self._for_estimator(name) for name in map(self.resolve, names)}
+        return pd.DataFrame(columns, index=self.index)
+
+    def _for_estimator(self, name: str) -> Any:
+        """The user's own series, unless reading it changes a value or its type."""
+        import pandas as pd
+
+        column, own = self.column(name), self._own_series(name)
+        if self._like and (theirs := self._like._namesake(name)):
+            trained = self._like._for_estimator(theirs.name)
+            if trained.dtype.name == "category":
+                # The estimator knows each category by its value in the training table.
+                known, levels = theirs.levels(), column.levels()
+                rows = np.unique(known.codes, return_index=True)[1][-len(known.counts) :]
+                new = levels.labels[len(known.counts) :]
+                values = np.array([*trained[rows], *new, np.nan], dtype=object)[levels.codes]
+                return pd.Categorical(values, [*trained.categories, *new], trained.ordered)
+            if own is None or own.dtype != trained.dtype or own.dtype.kind == "O":
+                return _cleaned(column)
+        if own is None:
+            return _cleaned(column)
+        if own.dtype.kind == "O" and own.dtype.name != "category":
+            with suppress(InputError):  # free text and the like are the estimator's business
+                if column.is_categorical():
+                    return _cleaned(column)
+        return own.array
+
+    def _own_series(self, name: str) -> Any:
+        style = self._style
+        if self._stored.frame is None or style.missing or style.decimal or style.below_limit:
+            return None
+        return self._stored.fetch(self._positions[name])
+
+    def _namesake(self, name: str) -> Column | None:
+        try:
+            return self.column(name)
+        except InputError:
+            return None
 
 
 def _cleaned(column: Column) -> Any:

@@ -1,6 +1,6 @@
 """From the cells under a header, of a text file or a sheet, to a table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,21 +8,23 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from riskgain.tables.numerals import has_decimal_commas
 from riskgain.tables.source import Source
-from riskgain.tables.text import has_decimal_commas
 
 _SAMPLED_CELLS = 4_000
 
 
 @dataclass(frozen=True)
-class Grid:
+class Body:
     """The cells under a header. Columns are Arrow strings or NumPy objects."""
 
     columns: list[Any]
     row_numbers: NDArray[np.intp]
 
-    def to_source(self, header: Sequence[str], notes: list[str]) -> Source:
-        """The table without its blank rows and margins."""
+    def to_source(
+        self, header: Sequence[str], notes: list[str], faults: Mapping[int, str] | None = None
+    ) -> Source:
+        """The table without its blank rows and margins. `faults` are by the header's positions."""
         blank = self._blank_rows()
         columns, row_numbers = self.columns, self.row_numbers
         if len(blank):
@@ -32,13 +34,12 @@ class Grid:
                 first = self.row_numbers[blank[0]]
                 notes = [*notes, f"Blank rows were skipped: {inside:,}, from row {first}."]
         used = [
-            (name.strip() or f"column {position}", column)
-            for position, (name, column) in enumerate(zip(header, columns, strict=True), start=1)
-            if name.strip() or not is_blank(column).all()
+            i for i, name in enumerate(header) if name.strip() or not is_blank(columns[i]).all()
         ]
-        columns = [column for _, column in used]
+        columns = [columns[i] for i in used]
         return Source(
-            names=[name for name, _ in used],
+            names=[header[i].strip() or f"column {i + 1}" for i in used],
+            faults={place: faults[i] for place, i in enumerate(used) if faults and i in faults},
             rows=len(row_numbers),
             fetch=columns.__getitem__,
             row_labels=row_numbers,
@@ -70,6 +71,7 @@ def title_notes(rows_above: Sequence[Sequence[str]], header_row: int) -> list[st
 
 def _sample_of_text(columns: list[Any]) -> list[str]:
     depth = max(20, _SAMPLED_CELLS // max(len(columns), 1))
+    columns = columns[:_SAMPLED_CELLS]
     return [cell for column in columns for cell in _listed(column[:depth]) if type(cell) is str]
 
 
