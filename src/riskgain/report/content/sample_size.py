@@ -12,11 +12,8 @@ from riskgain.report.text import counted, in_sentence, listing
 
 def opening(lookup: Lookup, limits: Limits) -> list[Paragraph]:
     """The size that meets every criterion, and what it rests on."""
-    entry = max(lookup.entries("criteria"), key=lambda entry: entry["n"])
-    answer = (
-        f"{counted(entry['n'], 'patient')}, with {counted(entry['events'], 'event')}, are needed "
-        f"to {lookup.settings['purpose']} the model."
-    )
+    entry = _largest(lookup)
+    answer = f"{_size(entry)}, are needed to {lookup.settings['purpose']} the model."
     reason = (
         f"That is what it takes to keep {_aim(lookup, entry)}. It assumes {_assumptions(lookup)}."
     )
@@ -26,7 +23,7 @@ def opening(lookup: Lookup, limits: Limits) -> list[Paragraph]:
 def summary(lookup: Lookup, limits: Limits) -> list[Block]:
     """What each criterion asks for."""
     entries = lookup.entries("criteria")
-    needed = numbers.count(max(entry["n"] for entry in entries))
+    needed = numbers.count(_largest(lookup)["n"])
     values = [
         ("At most", [numbers.plain(entry["target"]) for entry in entries]),
         ("Patients", [numbers.count(entry["n"]) for entry in entries]),
@@ -50,16 +47,23 @@ def sections(lookup: Lookup, limits: Limits) -> list[Section]:
 def design(lookup: Lookup) -> str:
     """The methods, for a protocol."""
     entries = lookup.entries("criteria")
-    largest = max(entries, key=lambda entry: entry["n"])
     aims = listing(_aim(lookup, entry) for entry in entries)
     text = (
         f"The sample size to {lookup.settings['purpose']} the model followed the criteria of Riley "
         f"et al., assuming {_assumptions(lookup)}. Keeping {aims} takes "
-        f"{counted(largest['n'], 'patient')}, with {counted(largest['events'], 'event')}."
+        f"{_size(_largest(lookup))}."
     )
     if lookup.settings.get("censored"):
         text += " Patients lost before the horizon were taken to carry no information."
     return text
+
+
+def _largest(lookup: Lookup) -> Entry:
+    return max(lookup.entries("criteria"), key=lambda entry: entry["n"] or 0)
+
+
+def _size(entry: Entry) -> str:
+    return f"{numbers.count(entry['n'])} patients, with {numbers.count(entry['events'])} events"
 
 
 def _aim(lookup: Lookup, entry: Entry) -> str:
