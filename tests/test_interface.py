@@ -24,7 +24,7 @@ FUNCTIONS |= {
     if not name.startswith("_")
 }
 #: These are still being annotated.
-PENDING = ("compare", "markers", "power")
+PENDING = ("compare", "markers")
 EACH = [name for name in FUNCTIONS if name not in PENDING]
 
 

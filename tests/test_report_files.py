@@ -164,7 +164,7 @@ def test_csv_holds_every_row_exactly(tmp_path):
     record = case("awkward")
     with written(record, tmp_path, ".csv").open(encoding="utf-8", newline="") as stream:
         rows = list(csv.DictReader(stream))
-    assert {row["model"] for row in rows} == {*AWKWARD, CONTROL}
+    assert {row["model"].removeprefix("'") for row in rows} == {*AWKWARD, CONTROL}
     estimates = [float(row["estimate"]) if row["estimate"] else None for row in rows]
     assert estimates == [row.estimate for row in record.rows]
 

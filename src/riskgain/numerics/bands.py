@@ -79,7 +79,14 @@ class Bands:
         # A long run of ties gets a boundary at its end too.
         tied = np.unique(sampled[1:][sampled[1:] == sampled[:-1]])
         ends = np.searchsorted(self.ordered, tied, side="right")
-        self.split(np.union1d(self.under(sampled), ends))
+        # As `split` would, in one pass, since the candidates rise.
+        waiting, kept = self.boundaries[:0:-1], [0]
+        for candidate in np.union1d(self.under(sampled), ends).tolist():
+            while len(waiting) > 1 and waiting[-1] <= candidate:
+                kept.append(waiting.pop())
+            if kept[-1] + self.fewest <= candidate <= waiting[-1] - self.fewest:
+                kept.append(candidate)
+        self.boundaries = kept + waiting[::-1]
 
     def nearest(self, wanted: Array) -> Array:
         """The boundary nearest to each of those wanted."""

@@ -47,7 +47,7 @@ class Estimate:
     method: str | None = None
     note: str | None = None
     # Any stands for None, as in typeshed, so that unpacking a total's parts needs no check.
-    parts: "Parts | Any" = field(default=None, compare=False)
+    parts: "Parts | Any" = field(default=None, compare=False, metadata={"stored": False})
 
     def to_dict(self) -> dict[str, Any]:
         """The row as it stands in a result's table and JSON."""

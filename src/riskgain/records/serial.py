@@ -7,24 +7,24 @@ from typing import Any
 from riskgain.errors import InputError
 from riskgain.records import format_1
 from riskgain.records.estimate import Estimate
-from riskgain.records.record import (
-    Comparison,
-    Curve,
-    MeasureInfo,
-    ModelInfo,
-    Record,
-    Sample,
-    Table,
-    Validation,
-)
+from riskgain.records.record import Curve, Record
+from riskgain.records.typed import Mismatch, restorer
 
 FORMAT = 2
-_LISTS: dict[str, type] = {
-    "rows": Estimate,
-    "models": ModelInfo,
-    "comparisons": Comparison,
-    "tables": Table,
-    "curves": Curve,
+#: The series that a figure cannot do without.
+_SERIES = {
+    "roc": ("false_positive", "sensitivity"),
+    "calibration": ("predicted", "observed"),
+    "calibration_groups": ("predicted", "observed"),
+    "decision": ("threshold", "net_benefit", "treat_all"),
+    "decision_gain": ("threshold", "difference"),
+    "distribution": ("edges", "share"),
+    "marker_distribution": ("edges", "share"),
+    "predictiveness": ("quantile", "risk"),
+    "marker_risk": ("marker", "risk"),
+    "roc_surface": ("first", "second", "third"),
+    "posterior": ("marker", "estimate"),
+    "likelihood_ratio": ("marker", "estimate"),
 }
 
 
@@ -47,19 +47,45 @@ def from_json(content: str | bytes, name: str) -> Record:
         version = document.pop("format")
         if version == 1:
             document = format_1.upgraded(document)
-        if version in (1, FORMAT):
-            parts = {key: [kind(**item) for item in document[key]] for key, kind in _LISTS.items()}
-            measures = {key: MeasureInfo(**item) for key, item in document["measures"].items()}
-            sample = document["sample"] and Sample(**document["sample"])
-            validation = document.get("validation") and Validation(**document["validation"])
-            training = document.get("training") and Sample(**document["training"])
-            singles = {"sample": sample, "training": training, "validation": validation}
-            return Record(**{**document, **parts, **singles, "measures": measures})
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(
             f"{name!r} is not a riskgain result. Give a file that was saved with the suffix .json."
         ) from error
-    raise InputError(
-        f"{name!r} has format {version!r}, and this version reads format {FORMAT}. "
-        "Upgrade riskgain to open it."
+    if version not in (1, FORMAT):
+        raise InputError(
+            f"{name!r} has format {version!r}, and this version reads format {FORMAT}. "
+            "Upgrade riskgain to open it."
+        )
+    try:
+        record: Record = restorer(Record)(document)
+        _check_shapes(record)
+    except Mismatch as error:
+        raise damaged(name, str(error)) from error
+    return record
+
+
+def damaged(name: str, cause: str) -> InputError:
+    return InputError(
+        f"{name!r} is not a riskgain result as it was saved: {cause}. Run the study again, or "
+        "upgrade riskgain if a later version saved it."
     )
+
+
+def _check_shapes(record: Record) -> None:
+    for table in record.tables:
+        if any(len(row) != len(table.columns) for row in table.rows):
+            raise Mismatch("has a row of the wrong length", f"the {table.kind!r} table")
+    for curve in record.curves:
+        _check_curve(curve)
+
+
+def _check_curve(curve: Curve) -> None:
+    what = f"the {curve.kind!r} curve"
+    if lacking := set(_SERIES.get(curve.kind, ())) - curve.series.keys():
+        raise Mismatch(f"lacks {min(lacking)!r}", what)
+    # A histogram has one edge more than it has bins.
+    lengths = {len(values) - (name == "edges") for name, values in curve.series.items()}
+    if len(lengths) > 1:
+        raise Mismatch("has series of different lengths", what)
+    if curve.kind == "roc_surface" and lengths != {(curve.marks.get("size") or 0) ** 2}:
+        raise Mismatch("does not fill its grid", what)

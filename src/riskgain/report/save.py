@@ -1,14 +1,17 @@
-"""Writing a result to files: whole or not at all, and never over an input."""
+"""Writing a result to files: whole or not at all, and never over an input or a user's table."""
 
 import os
 import secrets
 import stat
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 
 from riskgain.errors import InputError
 from riskgain.records import Record
+from riskgain.report.overwriting import may_replace
+from riskgain.report.tex_setting import without_tex
 
 #: The module whose `render(record)` gives each format. It is imported only when used.
 _DOCUMENTS = {
@@ -21,17 +24,13 @@ _DOCUMENTS = {
     ".md": "markdown",
 }
 _FIGURES = (".svg", ".pdf", ".png")
+_ILLUSTRATED = (".html", ".docx", *_FIGURES)
 
 
 def check_destination(path: str | os.PathLike[str], inputs: Sequence[Path] = ()) -> None:
     """Refuse a path that `save` could not write, before any time is spent on the result."""
     target = Path(path).expanduser()
-    try:
-        _check_file(target, inputs)
-    except InputError:
-        raise
-    except (OSError, ValueError, RuntimeError) as error:
-        raise _unwritable(target, error) from error
+    check_file(target, inputs)
     if target.suffix.lower() not in (*_DOCUMENTS, *_FIGURES):
         raise InputError(
             f"The suffix of {str(target)!r} names no format. "
@@ -45,18 +44,38 @@ def save(record: Record, path: str | os.PathLike[str], inputs: Sequence[Path] = 
     A figure format writes one file for each figure: `fig.png` gives `fig-roc.png` and so on.
     """
     check_destination(path, inputs)
-    files = _render(record, Path(path).expanduser())
+    path = Path(path).expanduser()
+    with without_tex() if path.suffix.lower() in _ILLUSTRATED else nullcontext():
+        files = _render(record, path)
     for target in files:
         check_destination(target, inputs)
     for target, content in files.items():
-        try:
-            _replace(target.resolve(), content)
-        except OSError as error:
-            raise _unwritable(target, error) from error
+        write(target, content)
     return list(files)
 
 
-def _check_file(target: Path, inputs: Sequence[Path]) -> None:
+def check_file(target: Path, inputs: Sequence[Path] = (), header: Sequence[str] = ()) -> None:
+    """Refuse a file that cannot be written, or must not be replaced.
+
+    `header` is that of the CSV to be written, by which an earlier one of its kind is known.
+    """
+    try:
+        _check_file(target, inputs, header)
+    except InputError:
+        raise
+    except (OSError, ValueError, RuntimeError) as error:
+        raise _unwritable(target, error) from error
+
+
+def write(target: Path, content: str | bytes) -> None:
+    """Write a checked file, whole or not at all."""
+    try:
+        _replace(target.resolve(), _encoded(content))
+    except OSError as error:
+        raise _unwritable(target, error) from error
+
+
+def _check_file(target: Path, inputs: Sequence[Path], header: Sequence[str]) -> None:
     name, folder = repr(str(target)), target.resolve().parent
     if target.is_dir():
         raise InputError(f"{name} is a folder. Give a file's name, such as report.html.")
@@ -67,6 +86,11 @@ def _check_file(target: Path, inputs: Sequence[Path]) -> None:
             raise InputError(f"{name} is an input, and would be overwritten. Choose another name.")
         if not target.is_file() or not os.access(target, os.W_OK):
             raise InputError(f"{name} exists and cannot be written. Choose another name.")
+        if not may_replace(target.resolve(), header):
+            raise InputError(
+                f"{name} holds a table that riskgain did not write, and would be overwritten. "
+                "Choose another name, or delete that file first."
+            )
     # Only writing tells: permissions say nothing of read-only disks or network shares.
     probe = _temporary(folder)
     probe.touch(exist_ok=False)
@@ -78,11 +102,11 @@ def _unwritable(target: Path, error: Exception) -> InputError:
     return InputError(f"{str(target)!r} cannot be written: {cause}. Choose another path.")
 
 
-def _render(record: Record, target: Path) -> dict[Path, bytes]:
+def _render(record: Record, target: Path) -> dict[Path, str | bytes]:
     suffix = target.suffix.lower()
     if suffix in _DOCUMENTS:
         content = import_module(f"riskgain.report.formats.{_DOCUMENTS[suffix]}").render(record)
-        return {target: _encoded(content)}
+        return {target: content}
     from riskgain.report.figures.export import all_figures
 
     figures = all_figures(record, suffix[1:])

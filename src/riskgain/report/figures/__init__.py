@@ -8,6 +8,7 @@ from riskgain.errors import InputError
 from riskgain.records import Record
 from riskgain.report.catalogue import FIGURES, available
 from riskgain.report.lookup import Lookup
+from riskgain.report.tex_setting import without_tex
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -133,4 +134,5 @@ class Plots:
             raise InputError(f"This result has nothing for the figure {name!r}. {offer}")
         # Matplotlib takes most of a second to import, so only drawing pays for it.
         draw = getattr(import_module(f"{__name__}.{module}"), name)
-        return draw(self._look, ax, *options)
+        with without_tex():
+            return draw(self._look, ax, *options)

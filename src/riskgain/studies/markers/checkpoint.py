@@ -29,6 +29,10 @@ def fingerprint(columns: Iterable[Column]) -> str:
     return digest.hexdigest()
 
 
+def _checksum(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+
 class Checkpoint:
     """A folder with one file for each finished marker. It holds results, and no patient's row."""
 
@@ -51,24 +55,28 @@ class Checkpoint:
             raise self._foreign(f"other {', '.join(changed)}")
 
     def find(self, marker: str, digest: str) -> Any:
-        """What was kept for a marker, or None."""
+        """What was kept for a marker; or None, also if its file is damaged."""
         kept = self._read(self._file(marker))
-        if kept is not None and kept["digest"] != digest:
+        if kept is None or kept.pop("checksum", None) != _checksum(kept):
+            return None
+        if kept["digest"] != digest:
             raise self._foreign(f"other data for the marker {marker!r}")
-        return kept and kept["content"]
+        return kept["content"]
 
     def keep(self, marker: str, digest: str, content: Any) -> None:
-        self._write(self._file(marker), {"digest": digest, "content": content})
+        kept = {"digest": digest, "content": content}
+        self._write(self._file(marker), kept | {"checksum": _checksum(kept)})
 
     @staticmethod
     def _file(marker: str) -> str:
         return f"marker-{hashlib.sha256(ascii(marker).encode()).hexdigest()[:32]}.json"
 
-    def _read(self, name: str) -> Any:
+    def _read(self, name: str) -> dict[str, Any] | None:
         try:
-            return json.loads((self.folder / name).read_bytes())
-        except (OSError, ValueError):
+            kept = json.loads((self.folder / name).read_bytes())
+        except (OSError, ValueError, RecursionError):
             return None
+        return kept if kept and isinstance(kept, dict) else None
 
     def _write(self, name: str, content: Any) -> None:
         draft = self.folder / f".{uuid4().hex}.part"
