@@ -8,8 +8,9 @@ import numpy as np
 
 from riskgain.cohort import checks
 from riskgain.cohort.censoring import unsupported_horizon
-from riskgain.cohort.coding import Coded, code_binary, code_groups, code_status
+from riskgain.cohort.coding import NO_EVENT, Coded, code_binary, code_groups, code_status
 from riskgain.cohort.cohort import Cohort, time_order
+from riskgain.cohort.follow_up import follow_up
 from riskgain.cohort.outcomes import Binary, Groups, Outcome, Survival
 from riskgain.errors import InputError, check_limit
 from riskgain.numerics.jit import Array
@@ -47,7 +48,7 @@ def design_inputs(outcome: Outcome, **others: Any) -> dict[str, Any]:
     """What the user gave for each role that describes the rows."""
     if isinstance(outcome, Survival):
         roles = {"status": outcome.status, "time": outcome.time}
-        others["censoring"] = outcome.strata
+        others |= {"start": outcome.start, "censoring": outcome.strata}
     else:
         roles = {"outcome": outcome.x}
     return roles | {role: value for role, value in others.items() if value is not None}
@@ -62,7 +63,6 @@ class Design:
         self.name, self.size = main.name, len(main)
         self.coded, self.labels = _code(outcome, main)
         self.gaps = {main.name: self.coded.codes < 0}
-        self.time = self._numbers("time", "A time", "Count time from the moment of prediction.")
         self.weights = self._numbers("weights", "A weight", "Give sampling weights.")
         if self.weights is not None:
             self.gaps[columns["weights"].name] |= self.weights == 0
@@ -76,6 +76,7 @@ class Design:
             )
         self.horizons = _horizons(outcome)
         self.fit_until = _fit_until(outcome, self.horizons)
+        self.time = self._follow_up(outcome) if isinstance(outcome, Survival) else None
         self.fine_gray = _fine_gray(outcome, self.coded)
         self.prevalence = _prevalence(outcome, prevalence, len(self.labels))
 
@@ -142,6 +143,22 @@ class Design:
                 "values."
             )
 
+    def _follow_up(self, outcome: Survival) -> Array:
+        end, start = self.columns["time"], self.columns.get("start")
+        times = follow_up(end, start, outcome.unit, [*self.horizons, self.fit_until or np.inf])
+        lacking = np.isnan(times)
+        if start is not None:
+            self.gaps[start.name] = start.missing()
+            lacking &= end.missing()
+        self.gaps[end.name] = lacking
+        censored = self.coded.codes == NO_EVENT
+        if np.count_nonzero(censored) >= 5 and lacking[censored].all() and not lacking.all():
+            raise InputError(
+                f"{end.name!r} is missing in every censored row, so only events would be left. "
+                "Fill in when each of these patients was last followed."
+            )
+        return times
+
     def _numbers(self, role: str, what: str, remedy: str) -> Array | None:
         if role not in self.columns:
             return None
@@ -152,7 +169,8 @@ class Design:
     def _levels(self, role: str) -> Levels | None:
         if role not in self.columns:
             return None
-        levels = self.columns[role].levels()
+        column = self.columns[role]
+        levels = column.identifiers() if role == "cluster" else column.levels()
         self.gaps.setdefault(self.columns[role].name, levels.codes < 0)
         return levels
 

@@ -163,7 +163,7 @@ def _chance_columns(arrays: dict[str, Any], outcome: Groups) -> dict[str, Any]:
             raise InputError(
                 f"With groups, {name} needs a column of chances for each group, in their order."
             )
-        table = matrix.iloc if hasattr(matrix, "iloc") else np.asarray(matrix)
+        table = matrix.iloc if hasattr(matrix, "iloc") else np.ma.asarray(matrix)
         columns |= {f"{name}[:, {g}]": table[:, g] for g in range(np.shape(matrix)[1])}
     return columns
 

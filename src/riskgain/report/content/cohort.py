@@ -76,7 +76,10 @@ def _left_out(sample: Sample, limits: Limits) -> str:
 
 
 def _coding(sample: Sample, limits: Limits) -> str:
-    self_evident = len(sample.coding) <= 2 and sample.coding.get("1") == "event"
+    self_evident = sample.coding in (
+        {"0": "no event", "1": "event"},
+        {"0": "censored", "1": "event"},
+    )
     if not sample.coding or sample.groups or (limits.brief and self_evident):
         return ""
     return f"Codes: {listing(f'{code} ({role})' for code, role in sample.coding.items())}."
