@@ -50,7 +50,7 @@ gain = result.get("absolute_error", reference="age")
 assert gain.lower < gain.estimate < 0 and gain.estimate != gain.apparent
 assert "Absolute error" in repr(result)
 """
-    code = blocks(ROOT / "docs" / "architecture.md", "python")[0] + trial
+    code = blocks(ROOT / "docs" / "architecture.md", "python")[-1] + trial
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
     assert run.returncode == 0, run.stderr
 

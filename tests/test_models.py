@@ -123,7 +123,7 @@ def test_cox(options):
     found = fit(data, OUTCOMES["censored"], "x + m", **options).coefficients
     theirs = {"weights_col": options.get("weights"), "cluster_col": options.get("cluster")}
     expected = CoxPHFitter().fit(
-        data,
+        data.assign(died=data.died * (data.time <= 1)),
         "time",
         "died",
         formula="x + m",
@@ -141,9 +141,8 @@ def test_cause_specific_cox():
     data = read("mgus").dropna()
     found = fit(data, rg.Survival("time", "status", 120, event=1), "age + mspike").coefficients
     for outcome, code in (("event", 1), ("competing events", 2)):
-        expected = sm.PHReg(
-            data.time, data[["age", "mspike"]], data.status == code, ties="efron"
-        ).fit()
+        ended = (data.status == code) & (data.time <= 120)
+        expected = sm.PHReg(data.time, data[["age", "mspike"]], ended, ties="efron").fit()
         assert list(found[found.outcome == outcome].coefficient) == approx(expected.params)
 
 
@@ -250,6 +249,7 @@ def test_a_sequence_of_models_and_a_published_risk():
     )
     pairs = [(c.reference, c.model, c.nested) for c in result.record.comparisons]
     assert pairs == [("old", "a", False), ("a", "b", True), ("b", "c", True)]
+    assert result.verdict("a") == "same_ranking"
     published, fitted = result.get("brier", "old"), result.get("brier", "a")
     assert published.estimate == published.apparent and fitted.estimate > fitted.apparent
     assert result.get("brier", "a", reference="old").estimate == approx(
@@ -270,7 +270,7 @@ def test_estimators_share_folds_with_formulas():
     result = rg.compare(simulate(), "y", **options)
     assert result.get("brier", "same", reference="formula").estimate == approx(0, abs=1e-6)
     assert result.get("auc", "tree").estimate == approx(0.5, abs=0.1)
-    assert all(row.p_value is None for row in result.rows if row.reference)
+    assert result.verdict("tree") == "loss"
     assert result.rows == rg.compare(simulate(), "y", n_jobs=1, **options).rows
     assert not hasattr(tree, "tree_")
     bare = rg.compare(simulate()[["y", "x", "m"]], "y", models={"all": plain}, bootstrap=0)
@@ -279,10 +279,10 @@ def test_estimators_share_folds_with_formulas():
 
 def test_folds_keep_clusters_whole_and_share_out_events():
     from riskgain.cohort.cohort import Cohort
-    from riskgain.validation.folds import assign_folds
+    from riskgain.validation.schemes.folds import assign_folds
 
     data = simulate()
     codes = data.y.to_numpy()
-    assert np.ptp(np.bincount(assign_folds(Cohort(codes), 0), codes)) <= 1
-    folds = assign_folds(Cohort(codes, clusters=pd.factorize(data.family)[0]), 0)
+    assert np.ptp(np.bincount(assign_folds(Cohort(codes), 10, [0]), codes)) <= 1
+    folds = assign_folds(Cohort(codes, clusters=pd.factorize(data.family)[0]), 10, [0])
     assert (pd.Series(folds).groupby(data.family).nunique() == 1).all()

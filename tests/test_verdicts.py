@@ -13,18 +13,6 @@ def verdict(result):
     return result.record.comparisons[0].verdict
 
 
-def test_an_effect_after_the_horizon_is_information_but_no_gain():
-    random = np.random.default_rng(1)
-    x, late = random.normal(size=(2, 600))
-    time = random.exponential(40 * np.exp(-x))
-    time = np.where(time < 5, time, 5 + random.exponential(20 * np.exp(-x - 1.5 * late)))
-    data = {"x": x, "late": late, "t": np.minimum(time, 60), "s": time < 60}
-    result = rg.compare(data, rg.Survival("t", "s", 5), models=["x", "x + late"], bootstrap=50)
-    assert result.get("lr_test").p_value < 1e-6
-    assert verdict(result) == "information"
-    assert "does not predict better" in " ".join(repr(result).split())
-
-
 def test_cuts_that_the_user_did_not_choose_decide_nothing():
     options = {"risks": ["local", "central"], "weights": "weight", "bootstrap": 0}
     result = rg.compare(read("wilms_weighted"), "rel", cuts="quintiles", **options)
@@ -46,8 +34,9 @@ def test_test_data_that_are_the_training_rows_are_apparent():
 
 def test_a_status_code_means_the_same_in_test_data():
     test = simulate(seed=1).query("status > 0")
-    with pytest.raises(rg.InputError, match="competing event in data, but censored in test_data"):
-        rg.compare(simulate(), OUTCOMES["competing"], models=["x"], test_data=test)
+    result = rg.compare(simulate(), OUTCOMES["competing"], models=["x"], test_data=test)
+    assert result.record.sample.coding["2"] == "competing event"
+    assert result.record.sample.censored == 0
 
 
 @pytest.mark.parametrize("carriers", [1, 3])

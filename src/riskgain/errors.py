@@ -35,6 +35,8 @@ LIMITS = {
     "resamples": 100_000,
     "simulations": 1_000_000,
     "scenarios": 10_000,
+    "folds": 100,
+    "repeats": 100,
 }
 
 

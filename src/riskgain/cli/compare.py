@@ -39,6 +39,8 @@ from riskgain.cli.running import run
     groups.ORIGIN,
     Option("--against", "NAME", "The reference model, or previous. By default the first."),
     Option("--test-data", "PATH", "Fit on FILE and evaluate on this one."),
+    Option("--folds", "N", "Cross-validate the formulas in this many folds.", kind=int),
+    Option("--repeats", "N", "How often the folds are drawn; 3 by default.", kind=int),
     *groups.DESIGN,
     Option("--by", "COL", "A column of subgroups."),
     Option(

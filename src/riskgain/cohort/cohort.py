@@ -1,7 +1,7 @@
 """The analysed rows, and their masses under any resample.
 
 Censoring, sampling weights, case-control designs and resampling only change each row's masses,
-so the measures know nothing of them.
+so most measures need know nothing of them.
 """
 
 from dataclasses import dataclass, replace
@@ -38,10 +38,12 @@ class Cohort:
     strata: Array | None = None
     labels: tuple[str, ...] = ()
     unordered: bool = False
-    #: The time at which regressions stop following the rows; None for the horizon.
-    fit_until: float | None = None
+    #: The time at which regressions stop following the rows.
+    fit_until: float = np.inf
     #: Under competing risks, regressions give their risks by Fine and Gray's model.
     fine_gray: bool = False
+    #: Censoring gets strata if it turns out to depend on the predictors.
+    automatic_censoring: bool = False
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -92,12 +94,22 @@ class Cohort:
         assert self.time is not None
         return stages_of(self.time, self.codes == EVENT)
 
+    def ends_in_fits(self, code: int) -> Array:
+        """The rows whose follow-up ends with this code before regressions stop following them."""
+        assert self.time is not None
+        return (self.codes == code) & (self.time <= self.fit_until)
+
+    @lazy
+    def competes_in_fits(self) -> bool:
+        return self.time is not None and bool(self.ends_in_fits(COMPETING).any())
+
     def risk_sets(self, code: int) -> RiskSets:
-        """Those of one cause over all follow-up; for NO_EVENT, of censoring before the horizon."""
+        """Those of one cause in a regression; for NO_EVENT, of censoring before the horizon."""
         assert self.time is not None
         known = vars(self).setdefault("_risk_sets", {})
         if code not in known:
-            known[code] = RiskSets(self.time, self.lost if code == NO_EVENT else self.codes == code)
+            ended = self.lost if code == NO_EVENT else self.ends_in_fits(code)
+            known[code] = RiskSets(self.time, ended)
         return known[code]
 
     @lazy
@@ -127,6 +139,12 @@ class Cohort:
     def units(self) -> int:
         """How many independent rows or clusters there are."""
         return len(self) if self.clusters is None else int(self.clusters.max()) + 1
+
+    @lazy
+    def effective_size(self) -> float:
+        """Kish's effective sample size."""
+        weights = self.weights
+        return len(self) if weights is None else float(weights.sum() ** 2 / (weights @ weights))
 
     def take(self, rows: Array) -> "Cohort":
         """Some of the rows, in their order. Their prevalence weights remain the whole's to give."""
@@ -233,7 +251,8 @@ class Masses:
 
     @lazy
     def short_of_horizon(self) -> Array:
-        """The resamples in which some stratum's last row is lost, so that its mass has no heir."""
+        """The resamples in which a stratum's last row is censored, so that the censoring weights
+        do not sum to the sample."""
         if not self.cohort.censored:
             return np.zeros(len(self.signed), bool)
         return self.total < class_totals(self.w)[0] * (1 - 1e-9)

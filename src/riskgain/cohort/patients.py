@@ -1,7 +1,8 @@
 """Patients as a model sees them: their outcomes, and their predictors in the same order."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,8 @@ class Rows:
     size: int
     #: Numbers, or categories' codes, that stand in for a column in these rows: its imputation.
     filled: Mapping[str, Array] = field(default_factory=dict)
+    #: Gives some of the table's columns as a DataFrame, for a learner that does its own coding.
+    frame: Callable[[Sequence[str]], Any] | None = None
 
     def __len__(self) -> int:
         return self.size
@@ -47,7 +50,7 @@ class Rows:
         """The rows at some places among these."""
         picked = places if self.picked is None else self.picked[places]
         filled = {name: values[places] for name, values in self.filled.items()}
-        return Rows(self.column, picked, len(places), filled)
+        return replace(self, picked=picked, size=len(places), filled=filled)
 
     def with_filled(self, filled: Mapping[str, Array]) -> "Rows":
         return replace(self, filled={**self.filled, **filled})
@@ -74,3 +77,14 @@ class Patients:
     def subset(self, places: Array) -> "Patients":
         """The patients at some rising places among these, such as those outside a fold."""
         return Patients(self.cohort.take(places), self.rows.subset(places))
+
+    def reading(self, column: Callable[[str], Column]) -> "Patients":
+        """The same patients, with their predictors from elsewhere."""
+        patients = Patients(self.cohort, replace(self.rows, column=column))
+        vars(patients)["masses"] = self.masses
+        return patients
+
+    def without(self, places: Array) -> "Patients":
+        kept = np.ones(len(self), bool)
+        kept[places] = False
+        return self.subset(np.flatnonzero(kept))

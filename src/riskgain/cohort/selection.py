@@ -129,6 +129,7 @@ class Design:
             unordered=isinstance(self.outcome, Groups) and self.outcome.unordered,
             fit_until=self.fit_until,
             fine_gray=self.fine_gray,
+            automatic_censoring=self.automatic_censoring,
         )
 
     def _check(self, cohort: Cohort) -> None:
@@ -195,9 +196,9 @@ def _horizons(outcome: Outcome) -> list[float]:
     return horizons
 
 
-def _fit_until(outcome: Outcome, horizons: list[float]) -> float | None:
+def _fit_until(outcome: Outcome, horizons: list[float]) -> float:
     if not isinstance(outcome, Survival):
-        return None
+        return np.inf
     if outcome.fit_until is None:
         return horizons[-1] if horizons else np.inf
     if isinstance(outcome.fit_until, str) and outcome.fit_until == "end":

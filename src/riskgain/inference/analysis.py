@@ -10,7 +10,7 @@ import numpy as np
 from riskgain.cohort.cohort import Masses
 from riskgain.measures.declare import HORIZON, Measure
 from riskgain.measures.views import Nesting, Options, Pair, Predictions, View
-from riskgain.models.fitted import Refit
+from riskgain.models.specification import Refit
 from riskgain.numerics.jit import Array
 
 
@@ -34,6 +34,14 @@ class Contrast:
     untested: str | None = None
     #: The risks are known to be held out, so the NRI family and the IDI may be tested too.
     held_out: bool = True
+    #: The model has more terms than the reference that it is nested with.
+    larger: bool = True
+    #: Either model was fitted in this study.
+    fitted: bool = False
+    #: One was calibrated to these patients and the other was not, which says nothing of its worth.
+    calibration_differs: bool = False
+    #: The recalibrated model against which the verdict is given instead.
+    judged_by: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +114,10 @@ class Analysis:
             if not panel.unusable
         }
 
+    def with_models(self, models: Mapping[str, Model]) -> "Analysis":
+        """The same panels and cuts, for other predictions of the same models."""
+        return Analysis(models, self.contrasts, self.panels, self.options)
+
     @property
     def whole(self) -> Subjects:
         return self.subjects[self.panels[0]]
@@ -146,7 +158,8 @@ class Analysis:
                 resampled, original = self._resampled(current, masses, refits)
             names, measure = (slot.model, slot.reference), slot.measure
             baselines = [measure.values(original.of(*names)) if self.is_optimistic(slot) else value]
-            baselines += [value] * measure.follows_coefficients
+            if measure.follows_coefficients:
+                baselines.append(value)
             on_resample = measure.values(resampled.of(*names))
             deviation = np.array([on_resample - baseline for baseline in baselines])
             for name in refits.keys() & set(names):

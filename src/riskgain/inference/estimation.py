@@ -8,11 +8,12 @@ import numpy as np
 from riskgain.inference import intervals
 from riskgain.inference.analysis import Analysis, Contrast, Panel, Slot
 from riskgain.inference.bootstrap import Resampling, bootstrap
+from riskgain.inference.concentration import TOO_CONCENTRATED, concentration
 from riskgain.inference.finding import Finding, difference
 from riskgain.inference.uncertainty import ClosedForm, fill_from_resamples
 from riskgain.measures import catalogue
 from riskgain.measures.declare import Measure, Point
-from riskgain.measures.views import Pair
+from riskgain.measures.views import Nesting, Pair
 from riskgain.numerics.jit import Array
 
 _ZERO = 1e-12
@@ -104,7 +105,7 @@ class Inference:
                 finding.note(panel.unusable)
             elif measure.kind == "test":
                 nesting = subject.nesting if isinstance(subject, Pair) else None
-                _fill_test(finding, self.values[slot][0], nesting.units_df if nesting else np.inf)
+                _fill_test(finding, self.values[slot][0], nesting)
             else:
                 contrast = contrasts.get((slot.model, slot.reference or ""))
                 self._estimate(finding, terms, contrast, closed)
@@ -123,16 +124,17 @@ class Inference:
         if masses.cohort.too_few:
             finding.note(_TOO_FEW)
             return
-        df = intervals.degrees_of_freedom(masses.cohort)
-        critical = intervals.critical_value(self.level, df)
+        # Where no interval can be had, any critical value serves until it is withheld.
+        critical = concentration(masses.cohort).critical_value(self.level)
+        concentrated, critical = np.isnan(critical), np.nan_to_num(critical, nan=2)
         if measure.closed_form and not (optimistic or self.prefer_resampling):
             closed.fill(finding, terms, critical)
         elif all(term in self.deviations for term in terms):
             deviations = [self.deviations[term][0] for term in terms]
-            corrected = (
-                difference([self._corrected(term) for term in terms]) if optimistic else None
-            )
+            corrected = self._corrected(terms) if optimistic else None
             fill_from_resamples(finding, difference(deviations), corrected, critical)
+        if concentrated:
+            finding.withhold(why=TOO_CONCENTRATED)
         if fitted and not optimistic and finding.method != "apparent":
             finding.method = f"apparent; {finding.method}"
 
@@ -147,7 +149,7 @@ class Inference:
         finding.withhold(same, "The two models do not differ in this, so there is no interval.")
         finding.estimate[same] = finding.se[same] = 0
         if contrast and measure.kind == "estimate":
-            self._test_difference(finding, terms, contrast, same, df)
+            self._test_difference(finding, terms, contrast, same)
 
     def _state_value(self, finding: Finding, terms: list[Slot], of_pair: bool) -> None:
         finding.apparent[:] = difference([self.values[term][0] for term in terms])
@@ -161,18 +163,45 @@ class Inference:
         if not any(finding.notes):
             finding.note("It is undefined on these rows.", undefined)
 
-    def _corrected(self, slot: Slot) -> Array:
-        """A value less its optimism, within its range."""
+    def _corrected(self, terms: list[Slot]) -> Array:
+        """A value, or the difference of two, less its optimism."""
+        supplied = [term for term in terms if not self.analysis.is_optimistic(term)]
+        control = self._control(terms[0], supplied)
+        return difference([self._less_optimism(term, control) for term in terms])
+
+    def _less_optimism(self, slot: Slot, control: Array | float) -> Array:
         value, analysis = self.values[slot][0], self.analysis
         if not analysis.is_optimistic(slot):
             return value
-        optimism = intervals.moments(self.deviations[slot][0])[1]
+        optimism = intervals.moments(self.deviations[slot][0])[1] - control
         if not analysis.is_refitted(slot.model, slot.reference):
             optimism *= _CUT_POINT_SHORTFALL
         return np.clip(value - optimism, *slot.measure.bounds(analysis.options, Point(), False))
 
+    def _control(self, slot: Slot, supplied: list[Slot]) -> Array | float:
+        """The mean deviation of a supplied rival, where the fitted models' deviations follow it.
+
+        A supplied model has no optimism, so its mean deviation is the chance of the resamples, or
+        a bias of the measure itself. Left in the fitted models alone, it would make the same
+        risks differ.
+        """
+        if slot.measure.pair or not slot.measure.comparable or slot.measure.interval == "none":
+            return 0.0
+        slots = (Slot(slot.panel, slot.measure, name) for name in self.analysis.models)
+        resampled = [other for other in slots if other in self.deviations]
+        fitted = [other for other in resampled if self.analysis.is_refitted(other.model)]
+        rivals = supplied or [o for o in resampled if not self.analysis.is_optimistic(o)]
+        if not (fitted and rivals):
+            return 0.0
+        rival = self.deviations[rivals[0]][0]
+        own = [self.deviations[other][0] for other in fitted]
+        follows = np.any(
+            [intervals.moments(x - rival)[2] < intervals.moments(x)[2] / 2 for x in own], axis=0
+        )
+        return np.where(follows, intervals.moments(rival)[1], 0)
+
     def _test_difference(
-        self, finding: Finding, terms: list[Slot], contrast: Contrast, same: Array, df: float
+        self, finding: Finding, terms: list[Slot], contrast: Contrast, same: Array
     ) -> None:
         measure = finding.slot.measure
         if contrast.nesting and measure.fragile_interval:
@@ -190,7 +219,9 @@ class Inference:
             se = np.maximum(se, intervals.moments(overall)[2])
             finding.note("Its p-value also allows for chance in the coefficients.", se > finding.se)
         finding.statistic[:] = np.where(same, 0, finding.estimate / se)
-        finding.p_value[:] = intervals.two_sided(finding.statistic, df)
+        finding.p_value[:] = concentration(finding.slot.panel.masses.cohort).two_sided(
+            finding.statistic
+        )
 
     def _floor_where_slope_may_be_zero(self) -> None:
         """A model that may carry no information may explain none, whatever the resamples say."""
@@ -206,11 +237,13 @@ class Inference:
                 finding.lower[:] = np.minimum(finding.lower, 0)
 
 
-def _fill_test(finding: Finding, values: Array, units_df: float) -> None:
-    masses, of_coefficients = finding.slot.panel.masses, finding.slot.measure.family == "tests"
+def _fill_test(finding: Finding, values: Array, nesting: Nesting | None) -> None:
+    masses, measure = finding.slot.panel.masses, finding.slot.measure
     cohort, (statistic, df) = masses.cohort, values
-    sandwich = of_coefficients and (cohort.weighted or cohort.clusters is not None)
-    finding.method = "chi-square" + ", sandwich variance" * sandwich
+    of_coefficients = measure.family == "tests"
+    finding.method, units_df = "chi-square", np.inf
+    if nesting and measure.id == "wald_test":
+        finding.method, units_df = nesting.wald_method, nesting.units_df
     if np.isnan(statistic):
         separated = "a predictor separates the outcome, or the clusters are too few"
         finding.note(f"No test: {separated if of_coefficients else 'no cell is large enough'}.")
@@ -220,8 +253,10 @@ def _fill_test(finding: Finding, values: Array, units_df: float) -> None:
         finding.note("The test has no degrees of freedom.")
     elif masses.cohort.too_few:
         finding.note(_TOO_FEW)
-    elif cohort.clusters is not None and not sandwich:
+    elif cohort.clusters is not None and not of_coefficients:
         finding.note("No p-value: the test assumes independent rows, and these are clustered.")
     else:
         finding.p_value[:] = intervals.chi_square_p(statistic, df, units_df)
-        finding.note("Too few clusters carry these terms for a p-value.", np.isnan(finding.p_value))
+        finding.note(
+            "Too few clusters or rows carry these terms for a p-value.", np.isnan(finding.p_value)
+        )

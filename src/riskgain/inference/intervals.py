@@ -1,16 +1,13 @@
 """From influence values or resamples to standard errors, intervals and p-values."""
 
+import math
+
 import numpy as np
 from scipy.special import chdtrc, fdtrc, ndtr, ndtri, stdtr, stdtrit
 
-from riskgain.cohort.cohort import Cohort, Masses
+from riskgain.cohort.cohort import Masses
 from riskgain.numerics.jit import Array
 from riskgain.numerics.sums import binned_sums, class_squares
-
-
-def degrees_of_freedom(cohort: Cohort) -> float:
-    """Clusters may be few, so their statistics are referred to Student's t."""
-    return np.inf if cohort.clusters is None else max(cohort.units - 1, 1)
 
 
 def critical_value(level: float, df: float = np.inf) -> float:
@@ -30,6 +27,13 @@ def chi_square_p(statistic: Array, df: Array, units_df: float = np.inf) -> Array
         else:
             p = fdtrc(df, units_df - df + 1, statistic * (units_df - df + 1) / (units_df * df))
     return np.where(df >= 1, p, np.nan)
+
+
+def log_p_value(p_value: float, statistic: float, df: int) -> float:
+    """The log of a chi-square's p-value, also where that is too small to hold."""
+    if p_value > 1e-300:
+        return math.log(p_value)
+    return -statistic / 2 + (df / 2 - 1) * math.log(statistic / 2) - math.lgamma(df / 2)
 
 
 def variance(masses: Masses, influence: Array, unbiased: bool) -> Array:

@@ -63,7 +63,29 @@ class Predictions:
     hazard_shape: Callable[[Array], Array] | None = None
     #: And that cumulative hazard itself, which a risk near 1 no longer tells.
     hazards: Array | None = None
+    #: Each row's fold, if the rows were predicted by several fits. Only a fold's own are ranked.
+    folds: Array | None = None
     cache: dict[Any, Any] = field(default_factory=dict)
+
+    @classmethod
+    def stacked(cls, parts: "list[Predictions]") -> "Predictions":
+        """Several blocks for the same rows, as one."""
+        chances = [part.probabilities for part in parts if part.probabilities is not None]
+        values = np.vstack([part.values for part in parts])
+        return cls(values, parts[0].is_risk, np.vstack(chances) if chances else None)
+
+    @classmethod
+    def gathered(cls, parts: "list[tuple[Array, Predictions]]", size: int) -> "Predictions":
+        """One block from those of several sets of rows, each given with its rows' places."""
+        first = parts[0][1]
+        values, chances = np.full((1, size), np.nan), None
+        if first.probabilities is not None:
+            chances = np.full((1, first.probabilities.shape[1], size), np.nan)
+        for places, part in parts:
+            values[:, places] = part.values
+            if chances is not None:
+                chances[:, :, places] = part.probabilities
+        return cls(values, first.is_risk, chances)
 
     def take(self, rows: Array | None) -> "Predictions":
         """The predictions for some of the rows."""
@@ -72,7 +94,8 @@ class Predictions:
         chances = None if self.probabilities is None else self.probabilities.take(rows, axis=2)
         hazards = None if self.hazards is None else self.hazards.take(rows, axis=1)
         values = self.values.take(rows, axis=1)
-        return Predictions(values, self.is_risk, chances, self.hazard_shape, hazards)
+        folds = None if self.folds is None else self.folds[rows]
+        return Predictions(values, self.is_risk, chances, self.hazard_shape, hazards, folds)
 
 
 @dataclass(eq=False)
@@ -111,8 +134,14 @@ class Nesting:
     #: None where weights or clusters make it invalid.
     likelihood_ratio: Array | float | None
     wald: Array | float
-    #: With clusters, the number that effectively carry the added terms, less one.
+    #: The degrees of freedom of a sandwich variance; NaN if too few units carry it.
     units_df: float = np.inf
+    #: Those of the Wald test, if not `df`: under competing risks it concerns one cause.
+    wald_df: int | None = None
+    #: What stands in the Wald test's row, which may be a score test.
+    wald_method: str = "chi-square"
+    #: Otherwise the likelihood ratio is summed over causes, and is given only on request.
+    ratio_is_the_test: bool = True
 
 
 @dataclass(eq=False)

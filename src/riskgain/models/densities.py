@@ -84,7 +84,7 @@ class Smoothed:
         )
 
     def at(self, values: Array) -> Evidence:
-        x = self.basis.columns_for(self._columns(values))[0]
+        x = self.basis.columns_for(self._columns(values))
         logs = np.pad((self.beta @ x).T, ((0, 0), (1, 0)))
         covariance = np.einsum("iv,gihj,jv->vgh", x, self.covariance, x)
         return Evidence(logs, np.pad(covariance, ((0, 0), (1, 0), (1, 0))), logs)

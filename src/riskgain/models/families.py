@@ -1,25 +1,26 @@
 """The regression for each outcome type, behind one set of operations."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from riskgain.cohort.coding import COMPETING, EVENT
 from riskgain.cohort.cohort import Cohort, Masses
-from riskgain.measures.views import Predictions
+from riskgain.cohort.risk_sets import incidence_risk_sets, risk_sets, with_censoring_strata
+from riskgain.errors import InputError
 from riskgain.models.basis import Basis
+from riskgain.models.parameters import Baseline, Kind, Parameters
 from riskgain.numerics import categorical
-from riskgain.numerics.cox import RiskSets, linear_predictor
-from riskgain.numerics.incidence import cumulative_incidence
+from riskgain.numerics.cox import LARGEST_PREDICTOR, RiskSets, typical_row
 from riskgain.numerics.jit import Array
-from riskgain.numerics.logistic import fit_logistic
-from riskgain.numerics.newton import Solution, maximise
+from riskgain.numerics.likelihoods import logistic_derivatives
+from riskgain.numerics.logistic import null_intercept
+from riskgain.numerics.newton import Derivatives, Solution, maximise
+from riskgain.numerics.stratified import PartialLikelihood
 from riskgain.numerics.sums import combine, expit
-
-Kind = Literal["logistic", "cox", "cause_specific", "ordinal", "multinomial"]
 
 
 class Slopes(NamedTuple):
@@ -30,160 +31,210 @@ class Slopes(NamedTuple):
 
 
 class Likelihood(ABC):
-    """One likelihood to maximise. A family has one, or one for each cause."""
+    """One likelihood to maximise. A family has one, or one for each cause.
+
+    An offset is the basis's last column. Its coefficient is `fixed`, and is in no solution.
+    """
 
     slopes: list[Slopes]
+    #: The largest size of each free coefficient's column.
+    reach: Array
+    fixed: Array
 
     @abstractmethod
+    def null(self, masses: Masses) -> Array:
+        """The free coefficients with no slope, for each resample."""
+
+    @abstractmethod
+    def _derivatives(self, masses: Masses) -> Derivatives:
+        """The derivatives by all coefficients, the fixed one too."""
+
+    @abstractmethod
+    def _score_residuals(self, masses: Masses, beta: Array) -> Array: ...
+
+    def with_fixed(self, beta: Array) -> Array:
+        if not len(self.fixed):
+            return beta
+        return np.hstack([beta, np.broadcast_to(self.fixed, (len(beta), 1))])
+
+    def derivatives(
+        self, masses: Masses, beta: Array, resamples: Array
+    ) -> tuple[Array, Array, Array]:
+        """The log-likelihood, score and information of some of a block's resamples."""
+        value, score, information = self._derivatives(masses)(self.with_fixed(beta), resamples)
+        free = beta.shape[1]
+        return value, score[:, :free], information[:, :free, :free]
+
     def fit(self, masses: Masses, start: Array | None, tolerance: float) -> Solution:
         """The maximum for each resample."""
+        null = self.null(masses)
+        first = null if start is None else np.broadcast_to(start, null.shape)
+        derivatives = partial(self.derivatives, masses)
+        return maximise(derivatives, first, self.reach, tolerance, neutral=null.mean(axis=0))
 
-    @abstractmethod
     def score_residuals(self, masses: Masses, beta: Array) -> Array:
         """Each row's weighted share of the score, on the sample itself: (coefficients, n)."""
+        return self._score_residuals(masses, self.with_fixed(beta[None])[0])[: len(beta)]
 
 
 class Family(ABC):
     """A regression of a cohort's outcome on a basis."""
 
     kind: Kind
+    likelihoods: list[Likelihood]
 
-    @property
-    def likelihoods(self) -> Sequence[Likelihood]:
-        assert isinstance(self, Likelihood)
-        return [self]
+    def __init__(self, basis: Basis) -> None:
+        self.basis = basis
 
     @abstractmethod
-    def predict(self, columns: Array, fits: list[Solution], masses: Masses) -> Predictions:
-        """Predictions for any rows' `columns`, from fits to `masses`."""
+    def parameters(self, fits: list[Solution], masses: Masses) -> tuple[Parameters, list[Array]]:
+        """The parameters for the basis's columns, and the linear predictors of its rows."""
+
+    def _with_predictors(
+        self, slopes: list[Array], intercepts: list[Array], fit: Solution
+    ) -> tuple[Parameters, list[Array]]:
+        contiguous = [np.ascontiguousarray(part) for part in slopes]
+        parameters = Parameters(self.kind, contiguous, intercepts, fit.diverged)
+        return parameters, parameters.linear_predictors(self.basis.columns[0, 1:])
 
 
 def family_for(cohort: Cohort, basis: Basis) -> Family:
     """The regression that suits the outcome."""
-    if cohort.kind == "groups":
-        return _Categorical(cohort, basis)
-    return _Logistic(basis) if cohort.kind == "binary" else _Hazards(cohort, basis)
+    if cohort.kind == "survival":
+        return _Hazards(cohort, basis)
+    if basis.strata is not None:
+        raise InputError(
+            "strata() gives a Cox model a baseline hazard for each level, and this outcome has no "
+            "times. Use the column as an ordinary term."
+        )
+    return _Logistic(basis) if cohort.kind == "binary" else _Categorical(cohort, basis)
 
 
 class _Logistic(Family, Likelihood):
     kind = "logistic"
 
     def __init__(self, basis: Basis) -> None:
-        self.basis, self.slopes = basis, [Slopes(None, slice(1, None))]
+        super().__init__(basis)
+        self.likelihoods, self.slopes = [self], [Slopes(None, slice(1, None))]
+        self.reach, self.fixed = basis.reach, np.ones(int(basis.has_offset))
 
-    def fit(self, masses: Masses, start: Array | None, tolerance: float) -> Solution:
-        return fit_logistic(self.basis.columns, masses.signed, self.basis.reach, start, tolerance)
+    def null(self, masses: Masses) -> Array:
+        null = np.zeros((len(masses.signed), len(self.reach)))
+        null[:, 0] = null_intercept(masses.signed)
+        return null
 
-    def score_residuals(self, masses: Masses, beta: Array) -> Array:
+    def _derivatives(self, masses: Masses) -> Derivatives:
+        return partial(logistic_derivatives, self.basis.columns, masses.signed)
+
+    def _score_residuals(self, masses: Masses, beta: Array) -> Array:
         risks = expit(combine(beta[None], self.basis.columns))
         return self.basis.columns[0] * masses.w * (masses.cohort.failed - risks)
 
-    def predict(self, columns: Array, fits: list[Solution], masses: Masses) -> Predictions:
-        return Predictions(_limiting(expit(combine(fits[0].coefficients, columns)), fits))
-
-
-def _limiting(risks: Array, fits: list[Solution]) -> Array:
-    """Under separation, risks on their way to 0 or 1 are given their limits."""
-    for r in np.flatnonzero(np.any([fit.diverged for fit in fits], axis=0)):
-        risks[r] = np.where(np.minimum(risks[r], 1 - risks[r]) < 1e-7, np.rint(risks[r]), risks[r])
-    return risks
+    def parameters(self, fits: list[Solution], masses: Masses) -> tuple[Parameters, list[Array]]:
+        beta = self.with_fixed(fits[0].coefficients)
+        return self._with_predictors([beta[:, 1:]], [beta[:, 0]], fits[0])
 
 
 class _Cause(Likelihood):
-    def __init__(self, basis: Basis, risk_sets: RiskSets, name: str | None) -> None:
-        self.columns, self.reach, self.risk_sets = basis.columns[0, 1:], basis.reach[1:], risk_sets
-        self.slopes = [Slopes(name, slice(None))]
+    def __init__(self, basis: Basis, partial: PartialLikelihood, name: str | None, offset: float):
+        self.partial, self.slopes = partial, [Slopes(name, slice(None))]
+        self.reach, self.fixed = basis.reach[1:], np.full(int(basis.has_offset), offset)
 
-    def fit(self, masses: Masses, start: Array | None, tolerance: float) -> Solution:
-        first = np.zeros((len(masses.w), len(self.reach))) + (0 if start is None else start)
-        derivatives = partial(self.risk_sets.derivatives, self.columns, masses.w, masses.counts)
-        return maximise(derivatives, first, self.reach, tolerance)
+    def null(self, masses: Masses) -> Array:
+        return np.zeros((len(masses.w), len(self.reach)))
 
-    def score_residuals(self, masses: Masses, beta: Array) -> Array:
-        return self.risk_sets.score_residuals(self.columns, masses.w[0], beta)
+    def _derivatives(self, masses: Masses) -> Derivatives:
+        return partial(self.partial.derivatives, masses.w, masses.counts)
 
-    def steps(self, fit: Solution, masses: Masses, horizon: float) -> Array:
-        """The baseline hazard's steps up to the horizon."""
-        relative = np.exp(linear_predictor(fit.coefficients, self.columns))
-        steps = self.risk_sets.baseline_steps(relative, masses.w, masses.counts)
-        return steps[:, : np.searchsorted(self.risk_sets.times, horizon, side="right")]
+    def _score_residuals(self, masses: Masses, beta: Array) -> Array:
+        return self.partial.score_residuals(masses.w[0], beta)
 
 
 class _Hazards(Family):
+    """Cox regression; under competing risks, one for each cause, or else Fine and Gray's."""
+
     def __init__(self, cohort: Cohort, basis: Basis) -> None:
-        competing = bool((cohort.codes == COMPETING).any())
-        names = {EVENT: "event", COMPETING: "competing events"} if competing else {EVENT: None}
-        self.kind, self.horizon = "cause_specific" if competing else "cox", cohort.horizon
-        self.causes = [_Cause(basis, cohort.risk_sets(code), name) for code, name in names.items()]
+        super().__init__(basis)
+        columns = basis.columns[0, 1:]
 
-    @property
-    def likelihoods(self) -> Sequence[Likelihood]:
-        return self.causes
+        def cause(
+            sets: Callable[[Array | None], RiskSets], name: str | None, offset: float = 1
+        ) -> _Cause:
+            return _Cause(basis, PartialLikelihood(columns, sets, basis.strata_rows), name, offset)
 
-    def predict(self, columns: Array, fits: list[Solution], masses: Masses) -> Predictions:
-        etas = [
-            linear_predictor(fit.coefficients, columns[0, 1:], self.causes[0].columns)
-            for fit in fits
-        ]
-        if self.horizon is None:
-            return Predictions(etas[0], is_risk=False)
-        steps = [
-            cause.steps(fit, masses, self.horizon)
-            for cause, fit in zip(self.causes, fits, strict=True)
-        ]
-        times = [c.risk_sets.times[: s.shape[1]] for c, s in zip(self.causes, steps, strict=True)]
-        if self.kind == "cox":
-            baseline = np.cumsum(steps[0], axis=1)
-            hazards = np.exp(etas[0], out=etas[0])
-            hazards *= baseline[:, -1:]
-            shape = partial(_hazard_shape, times[0], baseline)
-            risks = _limiting(-np.expm1(-hazards), fits)
-            return Predictions(risks, hazard_shape=shape, hazards=hazards)
-        merged = np.union1d(*times)
-        together = np.zeros((len(etas[0]), 2, len(merged)))
-        for cause in (0, 1):
-            together[:, cause, np.searchsorted(merged, times[cause])] = steps[cause]
-        pairs = zip(np.stack(etas, axis=1), together, strict=True)
-        return Predictions(
-            _limiting(np.array([cumulative_incidence(*pair) for pair in pairs]), fits)
-        )
+        if not cohort.competes_in_fits:
+            self.kind, self.causes = "cox", [cause(partial(risk_sets, cohort, EVENT), None)]
+        elif cohort.fine_gray:
+            cohort = with_censoring_strata(cohort, columns)
+            self.kind, self.causes = (
+                "fine_gray",
+                [cause(partial(incidence_risk_sets, cohort), None)],
+            )
+        else:
+            # An offset is a model of the event, and says nothing of the other causes.
+            self.kind = "cause_specific"
+            self.causes = [
+                cause(partial(risk_sets, cohort, EVENT), "event"),
+                cause(partial(risk_sets, cohort, COMPETING), "competing events", offset=0),
+            ]
+        self.likelihoods, self._typical = [*self.causes], typical_row(columns)
 
-
-def _hazard_shape(times: Array, baseline: Array, at: Array) -> Array:
-    places = np.searchsorted(times, at, side="right")
-    return np.where(places > 0, baseline[:, places - 1], 0) / baseline[:, -1:]
+    def parameters(self, fits: list[Solution], masses: Masses) -> tuple[Parameters, list[Array]]:
+        pairs = zip(self.causes, fits, strict=True)
+        slopes = [np.ascontiguousarray(cause.with_fixed(fit.coefficients)) for cause, fit in pairs]
+        intercepts = [-(beta * self._typical).sum(axis=1) for beta in slopes]
+        separated = np.logical_or.reduce([fit.diverged for fit in fits])
+        parameters = Parameters(self.kind, slopes, intercepts, separated)
+        etas = parameters.linear_predictors(self.basis.columns[0, 1:])
+        for cause, eta in zip(self.causes, etas, strict=True):
+            relative = eta.clip(-LARGEST_PREDICTOR, LARGEST_PREDICTOR)
+            found = cause.partial.baselines(np.exp(relative, out=relative), masses.w, masses.counts)
+            parameters.baselines.append([Baseline(*baseline) for baseline in found])
+        return parameters, etas
 
 
 class _Categorical(Family, Likelihood):
     """Proportional odds, or multinomial if the groups have no order."""
 
     def __init__(self, cohort: Cohort, basis: Basis) -> None:
-        groups, k = len(cohort.labels), len(basis.names)
+        super().__init__(basis)
+        groups, k = len(cohort.labels), basis.rank
+        self.likelihoods, self.fixed = [self], np.ones(int(basis.has_offset))
         self.model: categorical.Ordinal | categorical.Multinomial
-        if cohort.unordered:
-            self.kind = "multinomial"
-            self.model = categorical.Multinomial(basis.columns[0], cohort.codes, groups)
-            self.reach = np.tile(basis.reach, groups - 1)
-            self.slopes = [
-                Slopes(f"{label} vs {cohort.labels[0]}", slice(g * (k + 1) + 1, (g + 1) * (k + 1)))
-                for g, label in enumerate(cohort.labels[1:])
-            ]
-        else:
+        if not cohort.unordered:
             self.kind = "ordinal"
             self.model = categorical.Ordinal(basis.columns[0], cohort.codes, groups)
             self.reach = np.r_[np.ones(groups - 1), basis.reach[1:]]
             self.slopes = [Slopes(None, slice(groups - 1, None))]
+            return
+        if basis.has_offset:
+            raise InputError(
+                "offset() needs one linear predictor, and unordered groups have one each. Use the "
+                "column as an ordinary term."
+            )
+        self.kind = "multinomial"
+        self.model = categorical.Multinomial(basis.columns[0], cohort.codes, groups)
+        self.reach = np.tile(basis.reach, groups - 1)
+        self.slopes = [
+            Slopes(f"{label} vs {cohort.labels[0]}", slice(g * (k + 1) + 1, (g + 1) * (k + 1)))
+            for g, label in enumerate(cohort.labels[1:])
+        ]
 
-    def fit(self, masses: Masses, start: Array | None, tolerance: float) -> Solution:
-        null = self.model.null(masses.w.mean(axis=0))
-        first = np.tile(null if start is None else start, (len(masses.w), 1))
-        derivatives = partial(categorical.block_derivatives, self.model, masses.w)
-        return maximise(derivatives, first, self.reach, tolerance, neutral=null)
+    def null(self, masses: Masses) -> Array:
+        null = self.model.null(masses.w.mean(axis=0))[: len(self.reach)]
+        return np.tile(null, (len(masses.w), 1))
 
-    def score_residuals(self, masses: Masses, beta: Array) -> Array:
+    def _derivatives(self, masses: Masses) -> Derivatives:
+        return partial(categorical.block_derivatives, self.model, masses.w)
+
+    def _score_residuals(self, masses: Masses, beta: Array) -> Array:
         return self.model.derivatives(beta, masses.w[0])[1]
 
-    def predict(self, columns: Array, fits: list[Solution], masses: Masses) -> Predictions:
-        parts = [self.model.predict(beta, columns[0]) for beta in fits[0].coefficients]
-        scores, chances = (np.array(part) for part in zip(*parts, strict=True))
-        return Predictions(scores, is_risk=False, probabilities=chances)
+    def parameters(self, fits: list[Solution], masses: Masses) -> tuple[Parameters, list[Array]]:
+        beta = self.with_fixed(fits[0].coefficients)
+        slopes = [beta[:, place] for _, place in self.slopes]
+        if self.kind == "ordinal":
+            intercepts = list(beta[:, : self.model.count - 1].T)
+        else:
+            intercepts = [beta[:, place.start - 1] for _, place in self.slopes]
+        return self._with_predictors(slopes, intercepts, fits[0])

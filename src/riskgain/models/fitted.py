@@ -1,66 +1,74 @@
-"""A formula's model: fitted to the sample once, and refitted warm to any resample."""
+"""A design's maximum likelihood: found on the sample once, and again, warm, on any resample."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
 from riskgain.cohort.cohort import Masses
 from riskgain.errors import InputError
-from riskgain.measures.views import Nesting, Predictions
+from riskgain.formulas.formula import Matrix
+from riskgain.measures.views import Predictions
+from riskgain.models import sandwich
 from riskgain.models.basis import Basis
+from riskgain.models.extremes import pulled_in
 from riskgain.models.families import family_for
+from riskgain.models.parameters import Parameters
+from riskgain.models.specification import Coefficient, Refit
 from riskgain.numerics.jit import Array
 from riskgain.numerics.lazy import lazy
 from riskgain.numerics.newton import EXACT, FOR_RESAMPLES, Solution
 
 
-@dataclass(frozen=True)
-class Refit:
-    """A block of refits: predictions for all the sample's rows, and what went wrong in each."""
-
-    predictions: Predictions
-    failed: Array
-    separated: Array
-    singular: Array
-
-
-class Coefficient(NamedTuple):
-    """One coefficient on the user's scale. It has no value if its predictor separates."""
-
-    term: str
-    outcome: str | None
-    value: float | None
-    se: float | None
-    #: The weighted standard deviation of its column.
-    spread: float
-    #: The degrees of freedom of its t statistic; NaN if it can have no interval.
-    df: float
-
-
 class FittedModel:
-    """A model on the sample's masses. `smaller` is a nested fit to start from."""
+    """A design fitted on the sample's masses. `smaller` is a nested fit to start from.
+
+    `basis` is the design's own. `family.basis`, in which the fit was found, differs from it only
+    where extreme values were pulled in.
+    """
 
     def __init__(
-        self, name: str, basis: Basis, masses: Masses, smaller: "FittedModel | None" = None
+        self,
+        name: str,
+        matrix: Matrix,
+        masses: Masses,
+        smaller: "FittedModel | None" = None,
+        lenient: bool = False,
     ) -> None:
-        self.name, self.basis, self.masses = name, basis, masses
-        self.family = family_for(masses.cohort, basis)
-        starts = self._starts_from(smaller)
-        self.fits = self._fit(masses, starts, EXACT)
+        self.name, self.matrix, self.masses, self.lenient = name, matrix, masses, lenient
+        nearer = pulled_in(matrix)
+        if nearer is None or not self._fit_pulled_in(*nearer):
+            self.family = family_for(masses.cohort, self.basis)
+            self.fits = self._fit(masses, self._starts_from(smaller), EXACT)
         if any(fit.unconverged[0] for fit in self.fits):
             raise InputError(
                 f"The fit of {name!r} did not converge. Look for extreme values in "
-                f"{', '.join(map(repr, basis.names[:10]))}, transform them, or use fewer."
+                f"{', '.join(map(repr, matrix.names[:10]))}, transform them, or use fewer."
             )
+        if matrix.strata is not None and not lenient:
+            self._refuse_constant_within_strata()
+
+    @lazy
+    def basis(self) -> Basis:
+        return Basis(self.matrix, self.lenient)
 
     @lazy
     def predictions(self) -> Predictions:
-        return self.predict(self.basis.columns)
+        return self._predict(self.fits, self.masses)
 
-    def predict(self, columns: Array) -> Predictions:
-        """Predictions for any rows, given in this model's basis."""
-        return self.family.predict(columns, self.fits, self.masses)
+    @lazy
+    def parameters(self) -> Parameters:
+        """The parameters for the user's columns less `centre`, with any offset as a last one."""
+        basis, (own, _) = self.family.basis, self.family.parameters(self.fits, self.masses)
+        slopes = [
+            np.hstack([beta[:, : basis.rank] @ basis.to_original.T, beta[:, basis.rank :]])
+            for beta in own.slopes
+        ]
+        return replace(own, slopes=slopes)
+
+    @property
+    def centre(self) -> Array:
+        basis = self.family.basis
+        return np.r_[basis.means, basis.offset_mean] if basis.has_offset else basis.means
 
     def refit(self, masses: Masses, tolerance: float = FOR_RESAMPLES) -> Refit:
         """Fit again to each resample."""
@@ -70,7 +78,7 @@ class FittedModel:
         for fit, own in zip(fits, self.fits, strict=True):
             fit.coefficients[failed] = own.coefficients[0]
         with np.errstate(all="ignore"):
-            predictions = self.family.predict(self.basis.columns, fits, masses)
+            predictions = self._predict(fits, masses)
         broken = ~np.isfinite(predictions.values.sum(axis=1))
         predictions.values[broken] = 0.5
         separated = np.any([fit.diverged for fit in fits], axis=0)
@@ -78,109 +86,102 @@ class FittedModel:
         return Refit(predictions, failed | broken, separated, singular)
 
     @property
-    def parameters(self) -> int:
-        """The number of slopes."""
-        return len(self.basis.names) * sum(len(part.slopes) for part in self.family.likelihoods)
+    def slope_count(self) -> int:
+        return self.family.basis.rank * sum(len(part.slopes) for part in self.family.likelihoods)
+
+    @property
+    def log_likelihood(self) -> float:
+        return float(sum(fit.log_likelihood[0] for fit in self.fits))
 
     @property
     def robust(self) -> bool:
-        """Whether weights or clusters call for the sandwich variance."""
-        return self.masses.cohort.weighted or self.masses.cohort.clusters is not None
+        """Whether the information is not the variance, so that the sandwich is needed."""
+        cohort = self.masses.cohort
+        return cohort.weighted or cohort.clusters is not None or self.family.kind == "fine_gray"
+
+    @lazy
+    def influence(self) -> Array:
+        """Each row's influence on all the slopes in the fit's basis, outcome after outcome."""
+        pieces = []
+        for part, fit in zip(self.family.likelihoods, self.fits, strict=True):
+            root = sandwich.inverse_root(fit.information[0])
+            own = root @ (root.T @ part.score_residuals(self.masses, fit.coefficients[0]))
+            pieces += [own[slopes.place] for slopes in part.slopes]
+        return np.vstack(pieces)
 
     @lazy
     def covariance(self) -> Array:
-        """The covariance of all the slopes in the orthonormal basis, outcome after outcome."""
-        pieces = []
+        """The covariance of all the slopes in the fit's basis, outcome after outcome."""
+        if self.robust:
+            terms = self.masses.by_unit(self.influence)
+            return terms @ terms.T
+        size = self.slope_count
+        covariance, start = np.zeros((size, size)), 0
         for part, fit in zip(self.family.likelihoods, self.fits, strict=True):
-            sizes, axes = np.linalg.eigh(fit.information[0])
-            root = axes / np.sqrt(np.maximum(sizes, 1e-14 * max(sizes.max(initial=0), 1e-100)))
-            if self.robust:
-                shares = part.score_residuals(self.masses, fit.coefficients[0])
-                root = root @ root.T @ self.masses.by_unit(shares)
-            pieces.append(np.vstack([root[slopes.place] for slopes in part.slopes]))
-        return np.block(
-            [
-                [a @ b.T if self.robust or a is b else np.zeros((len(a), len(b))) for b in pieces]
-                for a in pieces
-            ]
-        )
+            root = sandwich.inverse_root(fit.information[0])
+            root = np.vstack([root[slopes.place] for slopes in part.slopes])
+            block = slice(start, start := start + len(root))
+            covariance[block, block] = root @ root.T
+        return covariance
 
     def coefficients(self) -> list[Coefficient]:
         """Each slope on the scale of the user's columns."""
-        basis, k, found = self.basis, len(self.basis.names), []
-        for place, (outcome, beta, direction) in enumerate(self._slopes()):
-            block = self.covariance[place * k : (place + 1) * k, place * k : (place + 1) * k]
-            variances = np.einsum("ij,jk,ik->i", basis.to_original, block, basis.to_original)
-            errors = np.sqrt(np.maximum(variances, 0))
+        basis, found = self.family.basis, []
+        for place, (outcome, beta, direction) in enumerate(self.slopes()):
+            block = slice(place * basis.rank, (place + 1) * basis.rank)
             pull = np.abs(basis.to_original @ direction) * basis.spreads
             endless = pull > 1e-3 * pull.max(initial=0) if pull.max(initial=0) > 1e-3 else pull < 0
-            values = basis.to_original @ beta
-            for j, name in enumerate(basis.names):
-                value, se = (None, None) if endless[j] else (float(values[j]), float(errors[j]))
-                df = self._units_df(basis.to_original[j : j + 1]) if se else np.nan
-                found.append(Coefficient(name, outcome, value, se, float(self._spreads[j]), df))
+            for j in basis.kept:
+                row, spread = basis.to_original[j], float(self._spreads[j])
+                if endless[j]:
+                    found.append(Coefficient(basis.names[j], outcome, None, None, spread, np.nan))
+                else:
+                    se, df = self._standard_error(row, block)
+                    found.append(
+                        Coefficient(basis.names[j], outcome, float(row @ beta), se, spread, df)
+                    )
         return found
 
     @property
-    def separating(self) -> list[str]:
-        """The terms whose coefficients grow without bound."""
+    def separating(self) -> list[Coefficient]:
+        """The coefficients that grow without bound."""
         if not any(fit.diverged[0] for fit in self.fits):
             return []
-        return list(dict.fromkeys(c.term for c in self.coefficients() if c.value is None))
+        return [coefficient for coefficient in self.coefficients() if coefficient.value is None]
 
-    def nesting(self, other: "FittedModel") -> Nesting | None:
-        """The tests of what the larger of two models adds, if one spans the other."""
-        large, small = sorted((self, other), key=lambda model: -len(model.basis.names))
-        if (cross := large.basis.expressing(small.basis)) is None:
-            return None
-        added = np.linalg.eigh(cross @ cross.T)[1][:, : len(cross) - cross.shape[1]]
-        slopes = [beta for _, beta, _ in large._slopes()]
-        contrast = np.kron(np.eye(len(slopes)), added.T)
-        effect = contrast @ np.concatenate(slopes)
-        variance = contrast @ large.covariance @ contrast.T
-        testable = not set(large.separating) - set(small.separating) and (
-            np.linalg.matrix_rank(variance) == len(effect) if len(effect) else True
-        )
-        wald = float(effect @ np.linalg.solve(variance, effect)) if testable else np.nan
-        gain = sum(
-            a.log_likelihood[0] - b.log_likelihood[0]
-            for a, b in zip(large.fits, small.fits, strict=True)
-        )
-        ratio = None if self.robust else max(2 * gain, 0.0)
-        return Nesting(len(effect), ratio, wald, large._units_df(added.T))
+    def slopes(self) -> list[tuple[str | None, Array, Array]]:
+        """Each outcome's slopes in the fit's basis, and the direction in which any diverge."""
+        return [
+            (outcome, fit.coefficients[0, place], fit.direction[0, place] * fit.diverged[0])
+            for part, fit in zip(self.family.likelihoods, self.fits, strict=True)
+            for outcome, place in part.slopes
+        ]
 
-    def _units_df(self, directions: Array) -> float:
-        """The degrees of freedom of a sandwich variance along some directions of the basis.
-
-        A term that varies in few clusters rests on those few, however many there are. So they
-        count by their shares of its leverage.
-        """
-        cohort = self.masses.cohort
-        if cohort.too_few:
-            return np.nan
-        if cohort.clusters is None or not len(directions):
-            return np.inf
-        leverage = np.square(directions @ self.basis.columns[0, 1:]).sum(axis=0)
-        shares = np.bincount(cohort.clusters, leverage * self.masses.w[0])
-        df = shares.sum() ** 2 / (shares @ shares) - 1
-        return df if df >= 1 else np.nan
+    def _standard_error(self, row: Array, block: slice) -> tuple[float, float]:
+        """That of one combination of an outcome's slopes, and its degrees of freedom."""
+        variance, df = row @ self.covariance[block, block] @ row, np.inf
+        if self.robust:
+            influence = (row @ self.influence[block])[None]
+            units = sandwich.effective_units(self.masses, influence)
+            df = sandwich.degrees_of_freedom(self.masses, units, row[None], self.family.basis)
+            if sandwich.rests_on_few(self.masses, units):
+                terms = sandwich.jackknifed(self.masses, influence, self.family.basis)
+                variance = (terms @ terms.T)[0, 0]
+        usable = variance > 0 and not self.masses.cohort.too_few
+        return float(np.sqrt(max(variance, 0))), df if usable else np.nan
 
     @lazy
     def _spreads(self) -> Array:
         basis, n = self.basis, len(self.masses.cohort)
         spreads = basis.spreads
         if self.masses.cohort.weighted and basis.names:
-            centred = np.linalg.inv(basis.to_original).T @ basis.columns[0, 1:]
+            centred = self.matrix.columns - basis.means[:, None]
             spreads = np.sqrt(self.masses.mean(centred**2) - self.masses.mean(centred) ** 2)
         return spreads * np.sqrt(n / (n - 1))
 
-    def _slopes(self) -> list[tuple[str | None, Array, Array]]:
-        """Each outcome's slopes, and the direction in which they diverge, if they do."""
-        return [
-            (outcome, fit.coefficients[0, place], fit.direction[0, place] * fit.diverged[0])
-            for part, fit in zip(self.family.likelihoods, self.fits, strict=True)
-            for outcome, place in part.slopes
-        ]
+    def _predict(self, fits: list[Solution], masses: Masses) -> Predictions:
+        parameters, etas = self.family.parameters(fits, masses)
+        return parameters.predict(etas, self.family.basis.strata, masses.cohort.horizon)
 
     def _fit(self, masses: Masses, starts: list[Array | None], tolerance: float) -> list[Solution]:
         parts = zip(self.family.likelihoods, starts, strict=True)
@@ -190,14 +191,46 @@ class FittedModel:
             fit.coefficients[np.abs(fit.coefficients) < 1e-13] = 0
         return fits
 
+    def _fit_pulled_in(self, nearer: Matrix, moved: Array) -> bool:
+        """Fit the nearer design, and say whether its maximum is also that of the true one."""
+        try:
+            self.family = family_for(self.masses.cohort, Basis(nearer, self.lenient))
+        except InputError:
+            return False
+        self.fits = self._fit(self.masses, [None] * len(self.family.likelihoods), EXACT)
+        if any(fit.unconverged[0] for fit in self.fits):
+            return False
+        further = self.matrix.columns[:, moved] - nearer.columns[:, moved]
+        place = nearer.columns[:, moved] - np.median(nearer.columns, axis=1, keepdims=True)
+        slopes = np.array([beta for _, beta, _ in self.slopes()]) @ self.family.basis.to_original.T
+        outward = (slopes @ further) * (slopes @ place) >= 0
+        # Beyond this, a row's risk is 0 or 1 to nine places.
+        return bool((outward & (np.abs(slopes @ place) > 20)).all())
+
     def _starts_from(self, smaller: "FittedModel | None") -> list[Array | None]:
         cold: list[Array | None] = [None] * len(self.family.likelihoods)
         if smaller is None or self.family.kind == "multinomial" or smaller.separating:
             return cold
-        if (cross := self.basis.expressing(smaller.basis)) is None:
+        if smaller.family.kind != self.family.kind or smaller.family.basis.has_offset:
             return cold
+        if (spanned := self.basis.expressing(smaller.family.basis)) is None:
+            return cold
+        cross = spanned[0]
         split = [
             np.split(fit.coefficients[0], [fit.coefficients.shape[1] - cross.shape[1]])
             for fit in smaller.fits
         ]
         return [np.r_[intercepts, cross @ slopes] for intercepts, slopes in split]
+
+    def _refuse_constant_within_strata(self) -> None:
+        basis = self.family.basis
+        assert basis.strata is not None
+        sizes = np.maximum(np.bincount(basis.strata), 1)
+        for place in basis.kept:
+            x = basis.matrix.columns[place]
+            within = x - (np.bincount(basis.strata, x) / sizes)[basis.strata]
+            if within.std() < 1e-9 * basis.spreads[place]:
+                raise InputError(
+                    f"The predictor {basis.names[place]!r} is constant within each stratum of "
+                    f"{self.name!r}, whose baselines already allow for it. Leave it out."
+                )

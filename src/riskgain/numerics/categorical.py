@@ -34,11 +34,12 @@ class Ordinal:
         information += (self.next * (weights * second * (not_down - down))) @ self.next.T
         return weights @ np.log(chance), weighted, information
 
-    def predict(self, beta: Array, columns: Array) -> tuple[Array, Array]:
-        """The linear predictor, and each class's chance."""
-        eta = combine(beta[None, self.count - 1 :].copy(), columns[None, 1:])[0]
-        at_least = expit(np.r_[np.inf, beta[: self.count - 1], -np.inf][:, None] + eta)
-        return eta, np.maximum(-np.diff(at_least, axis=0), 0)
+
+def ordinal_chances(intercepts: Array, eta: Array) -> Array:
+    """Each class's chance, from blocks of α and of the linear predictor: (block, classes, n)."""
+    ends = np.full((len(eta), 1), np.inf)
+    at_least = expit(np.hstack([ends, intercepts, -ends])[:, :, None] + eta[:, None])
+    return np.maximum(-np.diff(at_least, axis=1), 0)
 
 
 class Multinomial:
@@ -55,7 +56,8 @@ class Multinomial:
 
     def derivatives(self, beta: Array, weights: Array) -> tuple[Array, Array, Array]:
         """The log-likelihood, each row's score, and the information."""
-        x, chances, others = self.columns, self.predict(beta, self.columns)[1], self.count - 1
+        x, others = self.columns, self.count - 1
+        chances = multinomial_chances(combine(beta.reshape(others, -1), x[None])[None])[0]
         residuals = weights * ((self.classes == np.arange(1, self.count)[:, None]) - chances[1:])
         information = np.empty((others, len(x), others, len(x)))
         for g in range(others):
@@ -66,13 +68,12 @@ class Multinomial:
         scores = (residuals[:, None] * x).reshape(len(beta), -1)
         return weights @ np.log(own), scores, information.reshape(len(beta), -1)
 
-    def predict(self, beta: Array, columns: Array) -> tuple[Array, Array]:
-        """The expected class, and each class's chance."""
-        coefficients = np.vstack([np.zeros(len(columns)), beta.reshape(self.count - 1, -1)])
-        eta = combine(coefficients, columns[None])
-        chances = np.exp(eta - eta.max(axis=0))
-        chances /= chances.sum(axis=0)
-        return (np.arange(self.count)[:, None] * chances).sum(axis=0), chances
+
+def multinomial_chances(etas: Array) -> Array:
+    """Each class's chance, from the (block, classes - 1, n) log odds against the first."""
+    etas = np.pad(etas, ((0, 0), (1, 0), (0, 0)))
+    chances = np.exp(etas - etas.max(axis=1, keepdims=True))
+    return chances / chances.sum(axis=1, keepdims=True)
 
 
 def block_derivatives(

@@ -6,6 +6,9 @@ from riskgain.numerics.jit import Array
 from riskgain.numerics.likelihoods import cox_derivatives, efron_terms, risk_set_sums
 from riskgain.numerics.sums import combine, ratio
 
+#: A linear predictor is capped here, so that its exponential squares safely.
+LARGEST_PREDICTOR = 300
+
 
 class RiskSets:
     """Who fails and who is at risk at each failure time, for rows sorted by time."""
@@ -24,7 +27,14 @@ class RiskSets:
         self, columns: Array, weights: Array, counts: Array, beta: Array, resamples: Array
     ) -> tuple[Array, Array, Array]:
         """The log partial likelihood, score and information of (k, n) columns."""
-        eta = linear_predictor(beta, columns)
+        return self.derivatives_at(
+            columns, linear_predictor(beta, columns), weights, counts, resamples
+        )
+
+    def derivatives_at(
+        self, columns: Array, eta: Array, weights: Array, counts: Array, resamples: Array
+    ) -> tuple[Array, Array, Array]:
+        """The same, given a block of linear predictors."""
         hazards = np.exp(eta)
         hazards *= weights if len(weights) == 1 else weights[resamples]
         return cox_derivatives(columns, eta, hazards, weights, counts, resamples, *self._index)
@@ -40,7 +50,11 @@ class RiskSets:
 
     def score_residuals(self, columns: Array, weights: Array, beta: Array) -> Array:
         """Each row's weighted share of the score: (k, n)."""
-        hazard = weights * np.exp(linear_predictor(beta[None], columns)[0])
+        return self.score_residuals_at(columns, linear_predictor(beta[None], columns)[0], weights)
+
+    def score_residuals_at(self, columns: Array, eta: Array, weights: Array) -> Array:
+        """The same, given the linear predictor."""
+        hazard = weights * np.exp(eta)
         step, own, c0, c1, c2, _ = efron_terms(hazard, weights, np.ones_like(hazard), *self._index)
         failed = np.bincount(self.slots, weights[self.events])
 
@@ -58,14 +72,15 @@ class RiskSets:
         return residuals
 
 
-def linear_predictor(beta: Array, columns: Array, fitted_on: Array | None = None) -> Array:
-    """The linear predictor, capped so that its exponential squares safely.
+def typical_row(columns: Array) -> Array:
+    """The medians of some of the rows. Linear predictors are measured from here: from the mean,
+    one extreme value would push all the others past the cap."""
+    some = np.sort(columns[:, :: max(1, columns.shape[1] // 15)], axis=1)
+    return some[:, some.shape[1] // 2] if some.size else np.zeros(len(columns))
 
-    It is measured from the median of some of the rows that the model was fitted on: from the mean,
-    one extreme value would push all the others past the cap.
-    """
-    own = columns if fitted_on is None else fitted_on
-    typical = np.sort(own[:, :: max(1, own.shape[1] // 15)], axis=1)
+
+def linear_predictor(beta: Array, columns: Array) -> Array:
+    """A block of capped linear predictors, measured from the typical row."""
     eta = combine(beta, columns[None])
-    eta -= (beta * typical[:, typical.shape[1] // 2]).sum(axis=1, keepdims=True)
-    return eta.clip(-300, 300, out=eta)
+    eta -= (beta * typical_row(columns)).sum(axis=1, keepdims=True)
+    return eta.clip(-LARGEST_PREDICTOR, LARGEST_PREDICTOR, out=eta)

@@ -4,7 +4,7 @@ import numpy as np
 
 from riskgain.numerics.jit import Array, inlined, kernel
 
-_CHUNK = 512
+CHUNK = 512
 _EXP_TERMS = 1 / np.cumprod(np.r_[1.0, 1:15])
 _LOG_TERMS = 2 / np.arange(1.0, 32, 2)
 
@@ -30,7 +30,7 @@ def _log1p(x: float) -> float:
 
 
 @kernel
-def _accumulate(
+def accumulate(
     columns: Array, start: int, residual: Array, weight: Array, score: Array, information: Array
 ) -> None:
     """Add X·residual to the score and X·diag(weight)·Xᵀ to the information, for one chunk."""
@@ -59,11 +59,11 @@ def logistic_derivatives(
     """For (1 or block, k, n) columns, the first of them ones, and signed masses."""
     block, k, n = len(resamples), columns.shape[1], columns.shape[2]
     value, score, information = np.zeros(block), np.zeros((block, k)), np.zeros((block, k, k))
-    eta, residual, weight = np.empty(_CHUNK), np.empty(_CHUNK), np.empty(_CHUNK)
+    eta, residual, weight = np.empty(CHUNK), np.empty(CHUNK), np.empty(CHUNK)
     for r in range(block):
         design = columns[resamples[r] % len(columns)]
-        for start in range(0, n, _CHUNK):
-            mass = signed[resamples[r] % len(signed), start : start + _CHUNK]
+        for start in range(0, n, CHUNK):
+            mass = signed[resamples[r] % len(signed), start : start + CHUNK]
             size = len(mass)
             for i in range(size):
                 eta[i] = beta[r, 0]
@@ -80,7 +80,7 @@ def logistic_derivatives(
                 weight[i] = abs(mass[i]) * odds * likelier * likelier
                 loss += abs(mass[i]) * (_log1p(odds) + (abs(eta[i]) if wrong else 0.0))
             value[r] -= loss
-            _accumulate(design, start, residual[:size], weight[:size], score[r], information[r])
+            accumulate(design, start, residual[:size], weight[:size], score[r], information[r])
     return value, score, information
 
 
@@ -176,11 +176,11 @@ def cox_derivatives(
             sums = risk_set_sums(columns[j], hazard, events, slots, starts)
             for t in range(times):
                 means[0, j, t], means[1, j, t] = sums[0, t] - lead[t] * sums[1, t], sums[1, t]
-        for start in range(0, n, _CHUNK):
-            chunk = slice(start, start + _CHUNK)
-            _accumulate(columns, start, residual[chunk], expected[chunk], score[r], information[r])
+        for start in range(0, n, CHUNK):
+            chunk = slice(start, start + CHUNK)
+            accumulate(columns, start, residual[chunk], expected[chunk], score[r], information[r])
         for part in range(2):
-            for start in range(0, times, _CHUNK):
-                factor = rest[part, start : start + _CHUNK]
-                _accumulate(means[part], start, factor, factor, unused, information[r])
+            for start in range(0, times, CHUNK):
+                factor = rest[part, start : start + CHUNK]
+                accumulate(means[part], start, factor, factor, unused, information[r])
     return value, score, information

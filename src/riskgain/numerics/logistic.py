@@ -19,12 +19,17 @@ def fit_logistic(
 ) -> Solution:
     """Fit (1 or block, k, n) columns whose first is ones, from `start` or else the null model."""
     block = max(len(columns), len(signed))
-    events, nonevents = np.maximum(class_totals(signed), 1e-3)
     null = np.zeros((block, columns.shape[1]))
-    null[:, 0] = np.log(events / nonevents)
+    null[:, 0] = null_intercept(signed)
     first = null if start is None else np.broadcast_to(start, null.shape)
     derivatives = partial(logistic_derivatives, columns, signed)
     return maximise(derivatives, first, reach, tolerance, neutral=null.mean(axis=0))
+
+
+def null_intercept(signed: Array) -> Array:
+    """The log odds of the event in each resample."""
+    events, nonevents = np.maximum(class_totals(signed), 1e-3)
+    return np.log(events / nonevents)
 
 
 def fit_intercept(columns: Array, signed: Array, start: Array, tolerance: float) -> Solution:

@@ -110,8 +110,11 @@ def combine(coefficients: Array, columns: Array) -> Array:
 
 
 @kernel
-def triangular_factor(columns: Array) -> Array:
-    """R of the QR decomposition, by modified Gram-Schmidt. It overwrites the (k, n) columns."""
+def triangular_factor(columns: Array, negligible: float) -> Array:
+    """R of the QR decomposition, by modified Gram-Schmidt. It overwrites the (k, n) columns.
+
+    A column with a `negligible` length left over is passed by, and its row of R is zero.
+    """
     triangle = np.zeros((len(columns), len(columns)))
     for j in range(len(columns)):
         x, length = columns[j], 0.0
@@ -120,7 +123,7 @@ def triangular_factor(columns: Array) -> Array:
             for i in range(len(x)):
                 product += x[i] * other[i]
             if k == j:
-                length = triangle[j, j] = np.sqrt(product)
+                length = triangle[j, j] = np.sqrt(product) if product > negligible**2 else 0.0
             elif length > 0:
                 triangle[j, k], share = product / length, product / length**2
                 for i in range(len(x)):

@@ -4,6 +4,7 @@ import numpy as np
 
 from riskgain.cohort.cohort import Masses
 from riskgain.inference import intervals
+from riskgain.inference.concentration import concentration
 from riskgain.measures.banding import band_risks, bands, in_order, tenths
 from riskgain.measures.views import View, ranking
 from riskgain.numerics.jit import Array
@@ -44,7 +45,7 @@ def observed_risks(masses: Masses, cells: Array, level: float) -> dict[str, Arra
             for g in range(size)
         ]
     )
-    critical = intervals.critical_value(level, intervals.degrees_of_freedom(cohort))
+    critical = concentration(cohort).critical_value(level)
     with np.errstate(divide="ignore", invalid="ignore"):
         lower, upper = intervals.wilson(risk, np.sqrt(variance), critical)
         # A risk of 0 or 1 has no variance, so its interval comes from the cell's effective size.

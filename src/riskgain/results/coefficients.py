@@ -7,7 +7,7 @@ import numpy as np
 
 from riskgain.cohort.cohort import Cohort
 from riskgain.inference import intervals
-from riskgain.models.fitted import FittedModel
+from riskgain.models.specification import Training
 from riskgain.records import Table
 from riskgain.records.estimate import finite
 
@@ -26,11 +26,11 @@ def exponentiated(value: float, se: float, level: float, df: float) -> list[floa
         return [finite(x) for x in (*np.exp([value, value - half, value + half]), float(p_value))]
 
 
-def coefficients(fitted: Mapping[str, FittedModel], level: float) -> Table:
+def coefficients(trainings: Mapping[str, Training], level: float) -> Table:
     """Odds or hazard ratios of every fitted model."""
     rows: list[list[Any]] = []
-    for name, model in fitted.items():
-        cohort = model.masses.cohort
+    for name, model in trainings.items():
+        cohort = model.patients.cohort
         for term, outcome, value, se, _, df in model.coefficients():
             if value is None or se is None:
                 rest: list[Any] = [None] * 4 + [

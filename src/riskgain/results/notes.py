@@ -1,16 +1,15 @@
 """What the reader must know of a study's design and of its fits."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
-from riskgain.cohort.coding import COMPETING, EVENT
 from riskgain.cohort.cohort import Masses
 from riskgain.cohort.selection import Design
-from riskgain.models.fitted import FittedModel
-
-_EVENTS_PER_PARAMETER = 10
+from riskgain.inference.concentration import concentration
+from riskgain.inference.estimation import Inference
+from riskgain.validation.evaluation import Evaluation
+from riskgain.validation.thresholds import DEFAULT_CUTS
 
 
 def design_notes(design: Design, masses: Masses) -> Iterator[str]:
@@ -23,44 +22,71 @@ def design_notes(design: Design, masses: Masses) -> Iterator[str]:
             yield f"The results lean on the few patients ({followed}) followed to the horizon."
     if cohort.clusters is not None and cohort.units < 30:
         yield f"With only {cohort.units} clusters, the intervals are rough."
-
-
-def cause_notes(masses: Masses) -> Iterator[str]:
-    if masses.cohort.time is not None and (masses.cohort.codes == COMPETING).any():
+    if cohort.weights is not None:
         yield (
-            "The test is summed over causes, so a predictor of the competing events alone passes "
-            "it too. Judge the gain for the event itself by the differences."
+            f"Under their weights, the {len(cohort):,} rows count as about "
+            f"{cohort.effective_size:,.0f} (the effective sample size)."
         )
+    if (spread := concentration(cohort)).inflation > 1:
+        what = "heavily weighted rows" if cohort.clusters is None else "large clusters"
+        remedy = "there are no intervals" if np.isnan(spread.df) else "the intervals were widened"
+        yield f"A few {what} carry most of the information, so {remedy}."
 
 
-def fit_notes(model: FittedModel) -> Iterator[str]:
-    """What a reader should know of one fit."""
-    if terms := model.separating:
-        yield (
-            f"In {model.name!r}, {', '.join(map(repr, terms))} separates the outcome: it has no "
-            "finite coefficient, and the limiting risks are used."
-        )
-    cohort = model.masses.cohort
-    timed = cohort.time is not None
-    events = np.count_nonzero(cohort.codes == EVENT) if timed else int(cohort.class_sizes.min())
-    if events < _EVENTS_PER_PARAMETER * model.parameters:
-        what = "events" if timed else "patients with the rarest outcome"
-        yield (
-            f"{model.name!r} has {model.parameters} parameter{'s' * (model.parameters != 1)} for "
-            f"{events:,} {what}: too few to fit it reliably (under {_EVENTS_PER_PARAMETER} each)."
-        )
-
-
-def refit_notes(
-    troubles: Counter[tuple[str, str]], resamples: int, fitted: dict[str, FittedModel]
-) -> Iterator[str]:
-    for (name, trouble), count in troubles.items():
-        rare = ", ".join(map(repr, fitted[name].basis.rare)) or "a term"
+def refit_notes(evaluation: Evaluation) -> Iterator[str]:
+    inference = evaluation.inference
+    for (name, trouble), count in inference.troubles.items():
+        if not count:
+            continue
+        rare = ", ".join(map(repr, evaluation.trainings[name].rare_terms)) or "a term"
         what = {
             "failed": "did not converge; they were left out",
             "separated": "separated the outcome; their limiting risks were used",
             "singular": f"could not estimate {rare}, as when a category is absent; such rows got "
             "no effect of their own",
         }[trouble]
-        if count:
-            yield f"{count:,} of {resamples:,} refits of {name!r} {what}."
+        yield f"{count:,} of {inference.plan.count:,} refits of {name!r} {what}."
+
+
+def reversal_notes(inference: Inference) -> Iterator[str]:
+    """A warning for each model that ranks clearly worse than chance."""
+    for slot, finding in inference.findings.items():
+        leading = slot.measure.id in ("auc", "c_harrell", "vus") and slot.reference is None
+        if not (leading and slot.panel is inference.analysis.panels[0] and slot.measure.note):
+            continue
+        # An AUC a little under a half is what a useless score gives half of the time.
+        if finding.apparent[0] > 0.4 and finding.upper[0] > 0.5:
+            continue
+        if text := slot.measure.note(inference.analysis.subject(slot)):
+            yield f"{slot.model!r}: {text[0].lower()}{text[1:]}"
+
+
+def competing_notes(evaluation: Evaluation) -> Iterator[str]:
+    summed = any(slot.measure.id == "lr_test" for slot in evaluation.inference.findings)
+    if summed and evaluation.dataset.patients.cohort.competes_in_fits:
+        yield (
+            "The likelihood-ratio test is summed over causes, so a predictor of the competing "
+            "events alone passes it too. The verdict rests on the Wald test, which concerns the "
+            "event's own risk."
+        )
+
+
+def evaluation_notes(evaluation: Evaluation) -> Iterator[str]:
+    """What the reader must know of a comparison, the most important first."""
+    analysis = evaluation.inference.analysis
+    yield from reversal_notes(evaluation.inference)
+    yield from evaluation.origins.notes()
+    if untested := evaluation.scheme.untested(evaluation.question.plan):
+        yield untested
+    yield from evaluation.references.notes
+    yield from competing_notes(evaluation)
+    for training in evaluation.trainings.values():
+        yield from training.notes()
+    yield from evaluation.scheme.notes(evaluation.question.plan)
+    yield from refit_notes(evaluation)
+    yield from design_notes(evaluation.dataset.design, analysis.masses)
+    for panel in analysis.panels:
+        if panel.unusable:
+            yield f"In {panel.subgroup!r}, nothing is estimated. {panel.unusable}"
+    if evaluation.cuts_from == "default":
+        yield DEFAULT_CUTS

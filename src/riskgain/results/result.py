@@ -194,6 +194,9 @@ class Result:
             else:
                 held = dict.fromkeys(str(getattr(row, name)) for row in rows)
                 raise InputError(f"No row has {name}={value!r}. {suggestion(str(value), held)}")
+        # A model that was added to recalibrate another answers only when it is named, or is alone.
+        added = {info.name for info in self.record.models if info.recalibrates} - {model, reference}
+        rows = [row for row in rows if not added & {row.model, row.reference}] or rows
         for name in wanted:
             if len(held := dict.fromkeys(getattr(row, name) for row in rows)) > 1:
                 raise InputError(f"Several rows match. Choose {name}= from {list(held)[:20]}.")

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from riskgain.inference import intervals
+from riskgain.inference.concentration import concentration
 from riskgain.inference.estimation import Inference
 from riskgain.inference.finding import Finding
 from riskgain.records import Estimate, MeasureInfo
@@ -51,6 +52,6 @@ def heterogeneity(inference: Inference) -> Iterator[tuple[Estimate, MeasureInfo]
             statistic, df = intervals.equal_means_test(
                 np.array([f.estimate[i] for f in usable]), covariance
             )
-            units_df = intervals.degrees_of_freedom(analysis.masses.cohort)
+            units_df = concentration(analysis.masses.cohort).df
             p_value = intervals.chi_square_p(np.array(statistic), np.array(df), units_df)
             yield replace(row, statistic=statistic, df=df, p_value=finite(float(p_value))), info

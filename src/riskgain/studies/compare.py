@@ -4,46 +4,51 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from riskgain.cohort import checks
-from riskgain.cohort.outcomes import as_outcome
+from riskgain.cohort.outcomes import Outcome, as_outcome
 from riskgain.errors import InputError
-from riskgain.inference.estimation import Inference
 from riskgain.inference.workers import single_threaded_blas
 from riskgain.measures.views import Options
-from riskgain.records import Record
-from riskgain.results import coefficients, curves, rows, tables
+from riskgain.models.specification import Specification
+from riskgain.results.comparison import record_of
 from riskgain.results.result import Result
-from riskgain.results.sample import describe_sample, versions
-from riskgain.results.subgroups import heterogeneity
 from riskgain.studies import inputs
+from riskgain.studies.datasets import dataset_of, external_scheme, scheme_for
 from riskgain.studies.inputs import Data, Reading
-from riskgain.studies.lineup import Lineup
-from riskgain.studies.provenance import (
-    caveats,
-    contrasts_of,
-    fitted_on_these_rows,
-    validation_of,
+from riskgain.studies.specifications import refuse_mismatches, specifications_of
+from riskgain.typing import (
+    ColumnLike,
+    Columns,
+    Cuts,
+    Measures,
+    Models,
+    Numbers,
+    Origin,
+    Risks,
+    TableLike,
 )
-from riskgain.validation import request, thresholds
-from riskgain.validation.panels import prepare
-from riskgain.validation.verdicts import verdict
+from riskgain.validation import request
+from riskgain.validation.evaluation import Question, evaluate
+from riskgain.validation.references import pairs_of
 
 
 def compare(
-    data: Any,
-    outcome: Any,
+    data: TableLike,
+    outcome: Outcome | ColumnLike,
     *,
-    risks: Any = None,
-    scores: Any = None,
-    models: Any = None,
-    cuts: Any = None,
-    weights: Any = None,
-    cluster: Any = None,
-    prevalence: Any = None,
-    by: Any = None,
-    origin: str | None = None,
-    test_data: Any = None,
+    risks: Risks | None = None,
+    scores: Columns | None = None,
+    models: Models | None = None,
+    cuts: Cuts | None = None,
+    weights: ColumnLike | None = None,
+    cluster: ColumnLike | None = None,
+    prevalence: Numbers | None = None,
+    by: ColumnLike | None = None,
+    origin: Origin | None = None,
+    test_data: TableLike | None = None,
+    folds: int | None = None,
+    repeats: int | None = None,
     against: str | None = None,
-    measures: Any = "standard",
+    measures: Measures = "standard",
     recalibrate: bool = True,
     bootstrap: int | None = None,
     level: float = 0.95,
@@ -68,6 +73,8 @@ def compare(
         by: A column of subgroups.
         origin: "held-out" if the supplied models never saw these rows, else "fitted-here".
         test_data: A table to evaluate on, after fitting on `data`.
+        folds: The folds of cross-validation, 10 by default. Giving it cross-validates formulas too.
+        repeats: How often the folds are drawn: 3 by default, or 1 in a large sample.
         against: The reference's name, or "previous". By default the first, risks coming first.
         measures: "standard", "all", or ids.
         recalibrate: Whether predictiveness describes the risks after recalibration.
@@ -77,6 +84,9 @@ def compare(
         n_jobs: The number of workers; all cores by default. It never changes a number.
         **reading: `sheet`, `decimal`, `encoding`, `separator` and `missing`, for files.
 
+    Returns:
+        The estimates, tables and curves, with the verdict on each pair of models.
+
     >>> import riskgain as rg
     >>> result = rg.compare(rg.example("pima"), "type", risks=["clinic", "glucose"], bootstrap=0)
     >>> round(result.get("auc", model="glucose", reference="clinic").estimate, 3)
@@ -84,7 +94,61 @@ def compare(
     """
     outcome, ids = as_outcome(outcome), request.requested_ids(measures)
     level = checks.proportion("level", level)
-    plan = inputs.resampling(bootstrap, 1000, seed, n_jobs)
+    plan = inputs.resampling(bootstrap, 0, seed, n_jobs)
+    _refuse_idle_options(risks, scores, models, origin, test_data, folds, repeats)
+    roles = {"weights": weights, "cluster": cluster}
+    given = {"risks": risks, "scores": scores, "models": models}
+    named = [text for option in given for _, text in inputs.by_name(option, given[option])]
+    training = None if test_data is None else Data(data, outcome, roles, named, reading)
+    judged = data if test_data is None else test_data
+    table = Data(judged, outcome, roles | {"by": by}, named, reading, like=training)
+    if training and not all(isinstance(role, str) for role in training.roles.values()):
+        raise InputError(
+            "With test_data=, give the outcome, weights and clusters by their columns' names."
+        )
+    sources = [source.table for source in (training, table) if source]
+
+    with single_threaded_blas():
+        specifications = specifications_of(
+            risks, scores, models, table, training or table, plan.seed
+        )
+        pairs = pairs_of([model.name for model in specifications], against)
+        design = table.design(prevalence)
+        refuse_mismatches(specifications, design)
+        dataset = dataset_of(table, design, specifications)
+        scheme = (
+            external_scheme(specifications, training, dataset, prevalence)
+            if training
+            else scheme_for(specifications, dataset, origin, folds, repeats)
+        )
+        if bootstrap is None:
+            plan = replace(plan, count=scheme.resamples)
+        question = Question(
+            pairs, ids, plan, level, cuts, Options(recalibrate=bool(recalibrate)), origin
+        )
+        evaluation = evaluate(specifications, scheme, dataset, question)
+        settings = {
+            "data": sources[0].source,
+            "outcome": outcome,
+            **_sources_of(specifications),
+            **{role: inputs.column_label(value) for role, value in (roles | {"by": by}).items()},
+            "prevalence": prevalence,
+            "origin": origin,
+            "test_data": training and (table.table.source or "(table)"),
+            "against": against,
+            "measures": ids if len(ids) > 1 or ids[0] not in ("standard", "all") else ids[0],
+            "recalibrate": bool(recalibrate),
+            **reading,
+        }
+        record = record_of(evaluation, inputs.described(settings))
+    notes = [*record.notes, *(note for source in sources for note in source.notes)]
+    record = replace(record, notes=list(dict.fromkeys(notes)))
+    return Result(record, [source.path for source in sources if source.path])
+
+
+def _refuse_idle_options(
+    risks: Any, scores: Any, models: Any, origin: Any, test_data: Any, folds: Any, repeats: Any
+) -> None:
     if origin is not None:
         checks.choice("origin", origin, ("held-out", "fitted-here"))
         if risks is None and scores is None:
@@ -95,111 +159,16 @@ def compare(
         raise InputError(
             "test_data= evaluates fitted models. Give models=, or pass that table as data."
         )
-    roles = {"weights": weights, "cluster": cluster}
-    named = [column for given in (risks, scores) for _, column in inputs.by_name("risks", given)]
-    training = None if test_data is None else Data(data, outcome, roles, [], reading)
-    table = Data(
-        data if training is None else test_data, outcome, roles | {"by": by}, named, reading
-    )
-    if training and not all(isinstance(given, str) for given in training.roles.values()):
+    if test_data is not None and (folds is not None or repeats is not None):
         raise InputError(
-            "With test_data=, give the outcome, weights and clusters by their columns' names."
+            "folds= and repeats= cross-validate, and test_data= judges on another table. Give one."
         )
 
-    with single_threaded_blas():
-        lineup = Lineup(
-            {"risks": risks, "scores": scores, "models": models}, table, training, prevalence, plan
-        )
-        refitted = any(model.refit for model in lineup.models.values())
-        plan = replace(plan, count=500) if bootstrap is None and refitted else plan
-        own_fits = fitted_on_these_rows(lineup, origin)
-        placed = {
-            name: replace(model, fitted_here=True) if name in own_fits else model
-            for name, model in lineup.models.items()
-        }
-        contrasts = list(contrasts_of(lineup, against, origin, own_fits, plan.count))
-        prepared = prepare(
-            lineup.design,
-            lineup.selection,
-            placed,
-            contrasts,
-            cuts,
-            Options(recalibrate=bool(recalibrate)),
-            with_grid=True,
-        )
-        analysis = prepared.analysis
-        wanted = request.choose(analysis, ids)
-        if not recalibrate and not any("recalibrate" in measure.options for measure, *_ in wanted):
-            raise InputError(
-                "recalibrate=False (--as-given) applies to none of these measures. Leave it out."
-            )
-        inference = Inference(analysis, wanted + curves.curves_to_estimate(wanted), plan, level)
 
-    validation = validation_of(lineup, origin, own_fits, training is not None, plan.count)
-    settings = {
-        "data": (training or table).table.source,
-        "outcome": outcome,
-        "risks": {i.name: i.source for i in lineup.infos if i.kind == "risk"} or None,
-        "scores": {i.name: i.source for i in lineup.infos if i.kind == "score"} or None,
-        "models": {i.name: i.source for i in lineup.infos if i.name in lineup.recipes} or None,
-        "cuts": analysis.options.cuts or None,
-        "cuts_from": prepared.cuts_from,
-        "horizons": lineup.design.horizons or None,
-        **{role: inputs.column_label(given) for role, given in (roles | {"by": by}).items()},
-        "prevalence": prevalence,
-        "origin": origin,
-        "test_data": training and (table.table.source or "(table)"),
-        "against": against,
-        "measures": ids if len(ids) > 1 or ids[0] not in ("standard", "all") else ids[0],
-        "recalibrate": bool(recalibrate),
-        "bootstrap": plan.count,
-        "level": level,
-        "seed": plan.seed,
-        "validation": validation,
-        **reading,
-    }
-    notes = [*caveats(lineup, inference, origin, own_fits, validation)]
-    notes += [thresholds.DEFAULT_CUTS] * (prepared.cuts_from == "default")
-    notes += [note for source in (training, table) if source for note in source.table.notes]
-    record = _record(lineup, inference, prepared.dependence, inputs.described(settings), notes)
-    return Result(
-        record, [source.table.path for source in (training, table) if source and source.table.path]
-    )
-
-
-def _record(
-    lineup: Lineup,
-    inference: Inference,
-    dependence: float | None,
-    settings: dict[str, Any],
-    notes: list[str],
-) -> Record:
-    analysis = inference.analysis
-    findings = [
-        finding for slot, finding in inference.findings.items() if slot.measure.kind != "curve"
-    ]
-    findings.sort(key=lambda finding: finding.slot.panel.masses.cohort.horizon or 0)
-    between = list(heterogeneity(inference))
-    sizes = {info.name: info.parameters or 0 for info in lineup.infos}
-    found = list(tables.tables(analysis))
-    if lineup.fitted:
-        found.append(coefficients.coefficients(lineup.fitted, inference.level))
-    return Record(
-        study="compare",
-        rows=[row for finding in findings for row in rows.estimates(finding)]
-        + [row for row, _ in between],
-        settings=settings,
-        versions=versions(),
-        sample=describe_sample(lineup.design, lineup.selection, analysis.masses, dependence),
-        models=lineup.infos,
-        comparisons=[
-            verdict(
-                inference, c, sizes[c.model] > sizes[c.reference], settings["cuts_from"] == "user"
-            )
-            for c in analysis.contrasts
-        ],
-        measures=rows.descriptions(findings) | {row.measure: info for row, info in between},
-        tables=found,
-        curves=list(curves.curves(inference, lineup.markers)),
-        notes=list(dict.fromkeys(notes)),
-    )
+def _sources_of(specifications: list[Specification]) -> dict[str, dict[str, str] | None]:
+    """Each model's column or formula, under the option that gave it."""
+    found: dict[str, dict[str, str]] = {"risks": {}, "scores": {}, "models": {}}
+    for model in specifications:
+        option = "models" if model.learns else "risks" if model.is_risk else "scores"
+        found[option][model.name] = model.source
+    return {option: sources or None for option, sources in found.items()}

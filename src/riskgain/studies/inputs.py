@@ -63,10 +63,19 @@ class Data:
 
     def column(self, name: str) -> Column:
         """A column of the table, read once."""
-        name = self.table.resolve(name)
+        if name not in self._columns:
+            name = self.table.resolve(name)
         if name not in self._columns:
             self._columns[name] = self.table.column(name)
         return self._columns[name]
+
+    def add(self, name: str, values: Any) -> str:
+        """Take values that stand beside the table as a column of it. Gives the column's name."""
+        key = name
+        while key in self.table.names or key in self._columns:
+            key += " (array)"
+        self._columns[key] = self.table.align(name, values)
+        return key
 
     def fetch(self, label: str, given: Any) -> Column:
         """A column by its name, or an array that stands beside the table."""

@@ -47,7 +47,7 @@ def prepare(
     with_grid: bool = False,
 ) -> Prepared:
     """Settle everything that stays fixed over the resamples."""
-    models = _merge_identical(models)
+    models = merge_identical(models)
     automatic = test_censoring and design.automatic_censoring
     panels, dependence = _panels(design, selection, models if automatic else {})
     cuts_from = None
@@ -56,14 +56,14 @@ def prepare(
         references = [models[c.reference].predictions for c in contrasts[:1]]
         first = next((p for p in [*references, *risks] if p.is_risk), None)
         settled, cuts_from = settle_cuts(cuts, panels[0].masses, first)
-        views = [View(predictions, panels[0].masses) for predictions in risks if with_grid]
+        views = [View(predictions, panels[0].masses) for predictions in risks] if with_grid else []
         options = replace(
             options, cuts=settled, grid=decision_grid(views, settled) if views else ()
         )
     return Prepared(Analysis(models, contrasts, panels, options), cuts_from, dependence)
 
 
-def _merge_identical(models: Mapping[str, Model]) -> dict[str, Model]:
+def merge_identical(models: Mapping[str, Model]) -> dict[str, Model]:
     """Give models that differ only by rounding the same values, so that their ties agree too."""
     merged: dict[str, Model] = {}
     for name, model in models.items():

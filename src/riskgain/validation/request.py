@@ -9,6 +9,8 @@ from riskgain.measures import catalogue
 from riskgain.measures.declare import Measure
 
 Wanted = list[tuple[Measure, str, str | None]]
+#: The measures that a decision curve shows.
+DECISION = ("net_benefit", "sensitivity", "specificity")
 
 
 def requested_ids(measures: Any) -> list[str]:
@@ -55,3 +57,15 @@ def choose(analysis: Analysis, ids: Sequence[str]) -> Wanted:
         if measure.id in ids and len(wanted) == before:
             raise InputError(f"The measure {measure.id!r} needs {reason}.")
     return wanted
+
+
+def curves_to_estimate(wanted: Wanted) -> Wanted:
+    """The curves that go with the measures asked for."""
+    known = catalogue(False)
+    found: Wanted = []
+    for measure, model, _ in wanted:
+        if measure.id in DECISION:
+            found += [(known[f"{name}_curve"], model, None) for name in DECISION]
+        elif measure.id in ("ici", "calibration_slope"):
+            found.append((known["calibration_curve"], model, None))
+    return list(dict.fromkeys(found))

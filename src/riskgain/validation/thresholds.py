@@ -7,6 +7,7 @@ import numpy as np
 from riskgain.cohort import checks
 from riskgain.cohort.cohort import Masses
 from riskgain.errors import InputError, check_limit
+from riskgain.measures.banding import spaced_thresholds
 from riskgain.measures.views import (
     Predictions,
     View,
@@ -77,4 +78,5 @@ def decision_grid(risks: list[View], cuts: tuple[float, ...]) -> tuple[float, ..
     top = min(0.99, max(1.25 * cuts[-1], *spanned))
     steps = (size * 10.0**power for power in range(-320, 0) for size in (1, 2, 5))
     step = next(step for step in steps if top <= 100 * step)
-    return tuple(float(f"{step * i:.6g}") for i in range(1, int(top / step + 1e-9) + 1))
+    grid = tuple(float(f"{step * i:.6g}") for i in range(1, int(top / step + 1e-9) + 1))
+    return spaced_thresholds(risks, cuts, grid)

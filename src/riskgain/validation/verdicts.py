@@ -15,10 +15,6 @@ from riskgain.records.record import Verdict
 # What a claim of gain may rest on. Never the NRI family or the IDI.
 _BASIS = ("auc", "brier", "net_benefit")
 _LEAST_FOR_A_CLAIM = 10
-_NO_GAIN_SHOWS = (
-    "The added terms may be overfitted; or, in a Cox model, they may act at other times than the "
-    "horizon, or on a competing event."
-)
 
 
 def basis_of(analysis: Analysis) -> tuple[str, ...]:
@@ -28,39 +24,61 @@ def basis_of(analysis: Analysis) -> tuple[str, ...]:
     return ("c_harrell",) if cohort.time is not None and cohort.horizon is None else _BASIS
 
 
-def verdict(
-    inference: Inference, contrast: Contrast, larger: bool, chosen_cuts: bool
-) -> Comparison:
-    """What may be claimed for a model.
-
-    `larger` says that it has more terms than its reference. Net benefit counts only at cuts that
-    the user chose.
-    """
+def verdict(inference: Inference, contrast: Contrast, chosen_cuts: bool) -> Comparison:
+    """What may be claimed for a model. Net benefit counts only at cuts that the user chose."""
     analysis, names = inference.analysis, (contrast.model, contrast.reference)
-    nested = contrast.nesting is not None
-    own = [
-        f
-        for slot, f in inference.findings.items()
-        if slot[2:] == names and slot.panel.subgroup is None
-    ]
+    nested, alpha = contrast.nesting is not None, 1 - inference.level
     new, old = (analysis.models[name].predictions for name in names)
     if np.array_equal(new.values, old.values):
         return Comparison(*names, "identical", nested)
-    basis = set(basis_of(analysis)) - ({"net_benefit"} if nested or not chosen_cuts else set())
+    own = _findings_of(inference, contrast)
+    basis = set(basis_of(analysis))
+    if nested or not chosen_cuts:
+        basis.discard("net_benefit")
+    if contrast.calibration_differs:
+        basis -= {"brier", "net_benefit"}
     gains = [finding for finding in own if finding.slot.measure.id in basis]
-    tests = [f for f in own if f.slot.measure.family == "tests" and np.isfinite(f.p_value[0])]
-    if tests:
-        return _from_nested_test(names, tests[0], gains, larger, 1 - inference.level)
-    found = _from_differences(names, gains, 1 - inference.level)
-    if new.probabilities is None and np.array_equal(ranking(new).dense(), ranking(old).dense()):
-        return replace(found, verdict="same_ranking", nested=nested)
-    if not found.basis:
-        why = contrast.untested or "None of the measures that a claim may rest on has a p-value."
-        return Comparison(*names, "untested", nested, why=why)
-    if (fewest := analysis.masses.cohort.class_sizes.min()) < _LEAST_FOR_A_CLAIM:
+    test = _nested_test(own, contrast)
+    if test and np.isfinite(test.p_value[0]):
+        found = _from_nested_test(contrast, test, gains, alpha)
+    else:
+        found = _from_differences(names, gains, alpha)
+        if new.probabilities is None and np.array_equal(ranking(new).dense(), ranking(old).dense()):
+            return replace(found, verdict="same_ranking", nested=nested)
+    if contrast.judged_by:
+        why = f"Its verdict is against {contrast.judged_by}, so that recalibration earns no credit."
+    elif not found.basis:
+        why = _why_untested(contrast, [test] if test else gains)
+    elif (fewest := analysis.masses.cohort.class_sizes.min()) < _LEAST_FOR_A_CLAIM:
         why = f"Only {fewest} of the rows have the rarest outcome: too few to trust the tests."
-        return Comparison(*names, "untested", nested, why=why)
-    return found
+    else:
+        return found
+    return Comparison(*names, "untested", nested, why=why)
+
+
+def _findings_of(inference: Inference, contrast: Contrast) -> list[Finding]:
+    """The pair's findings on all rows; for a fitted model, at the last horizon alone."""
+    whole = inference.analysis.panels[0]
+    return [
+        finding
+        for (panel, _, *names), finding in inference.findings.items()
+        if names == [contrast.model, contrast.reference]
+        and (panel is whole if contrast.fitted else panel.subgroup is None)
+    ]
+
+
+def _nested_test(findings: list[Finding], contrast: Contrast) -> Finding | None:
+    tests = [finding for finding in findings if finding.slot.measure.family == "tests"]
+    if contrast.nesting and not contrast.nesting.ratio_is_the_test:
+        tests = [test for test in tests if test.slot.measure.id == "wald_test"]
+    return tests[0] if tests else None
+
+
+def _why_untested(contrast: Contrast, findings: list[Finding]) -> str:
+    notes = (note for finding in findings for note in finding.notes[0] if "p-value" in note)
+    return contrast.untested or next(
+        notes, "None of the measures that a claim may rest on has a p-value."
+    )
 
 
 def _sign(finding: Finding) -> int:
@@ -68,23 +86,24 @@ def _sign(finding: Finding) -> int:
 
 
 def _from_nested_test(
-    names: tuple[str, str], test: Finding, gains: list[Finding], larger: bool, alpha: float
+    contrast: Contrast, test: Finding, gains: list[Finding], alpha: float
 ) -> Comparison:
-    """The test shows information. That is a gain unless the differences speak against it."""
-    basis = [test.slot.measure.id]
+    """The test shows information. That is a gain only if every difference favours the larger."""
+    names, basis = (contrast.model, contrast.reference), [test.slot.measure.id]
     if test.p_value[0] >= alpha:
         return Comparison(*names, "unclear", True, basis)
-    ahead = [
-        np.array([f.estimate[0], f.lower[0], f.upper[0]]) * _sign(f) * (1 if larger else -1)
-        for f in gains
-    ]
-    if ahead and (
-        all(values[0] < 0 for values in ahead) or any((values < 0).all() for values in ahead)
-    ):
-        return Comparison(*names, "information", True, basis, why=_NO_GAIN_SHOWS)
-    return Comparison(
-        *names, "gain" if larger else "loss", True, basis, basis * larger, basis * (not larger)
-    )
+    signed = {
+        finding.slot.measure.id: finding.estimate[0] * _sign(finding)
+        for finding in gains
+        if np.isfinite(finding.estimate[0])
+    }
+    better = [name for name, value in signed.items() if value > 0]
+    worse = [name for name, value in signed.items() if value < 0]
+    if contrast.larger and len(better) == len(signed):
+        return Comparison(*names, "gain", True, basis, better=basis)
+    if not contrast.larger and len(worse) == len(signed):
+        return Comparison(*names, "loss", True, basis, worse=basis)
+    return Comparison(*names, "information", True, basis, better, worse)
 
 
 def _from_differences(names: tuple[str, str], gains: list[Finding], alpha: float) -> Comparison:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from riskgain.inference.workers import single_threaded_blas, spread_over_workers
 from riskgain.measures import catalogue
 from riskgain.measures.views import Options
 from riskgain.records import Estimate, MeasureInfo, ModelInfo, Record, Table
-from riskgain.results.notes import cause_notes, design_notes, fit_notes
+from riskgain.results.notes import design_notes
 from riskgain.results.result import Result
 from riskgain.results.rows import describe
 from riskgain.results.sample import describe_sample, versions
@@ -26,9 +26,11 @@ from riskgain.studies.compare import compare
 from riskgain.studies.inputs import Data, Reading
 from riskgain.studies.markers.checkpoint import Checkpoint, fingerprint
 from riskgain.studies.markers.listing import FULL, list_markers, list_pairs, term_of
-from riskgain.studies.markers.one_marker import BASE, IMPORTANCE, Marker, Screen
+from riskgain.studies.markers.one_marker import IMPORTANCE, Marker, Screen
 from riskgain.tables.columns import Column
+from riskgain.typing import TableLike
 from riskgain.validation import request, thresholds
+from riskgain.validation.schemes.optimism import OptimismBootstrap
 
 
 def markers(
@@ -117,7 +119,7 @@ def markers(
         )
     found = _ranked(
         _with_q_values(_evaluate_all(screen, listed, table, store, plan.n_jobs), screen.test),
-        screen.has_base,
+        screen.test,
     )
 
     shared = {
@@ -130,7 +132,10 @@ def markers(
         "n_jobs": n_jobs,
     }
     contrasts, unpaired = _contrast(table, paired, formula, shared)
-    rows, masses = [row for own in found.values() for row in own], screen.complete.fit.masses
+    rows, masses = (
+        [row for own in found.values() for row in own],
+        screen.complete.dataset.patients.masses,
+    )
     settings |= {
         "data": table.table.source,
         "markers": inputs.described(markers),
@@ -141,23 +146,25 @@ def markers(
         "cuts": sorted({row.at for row in rows if row.at is not None}) or None,
         "categories": settings["cuts"],
     }
-    settings["validation"] = "corrected" if plan.count else "apparent"
+    settings["validation"] = OptimismBootstrap().describe(plan).id
+    if design.time is not None:
+        settings["fit_until"] = design.fit_until if np.isfinite(design.fit_until) else "end"
     notes = [
         *unpaired,
-        *cause_notes(masses),
-        *fit_notes(screen.complete.fit),
+        *screen.complete.training.notes(),
         *design_notes(design, masses),
         *table.table.notes,
     ]
-    notes += [thresholds.DEFAULT_CUTS] * (screen.with_cuts and cuts is None)
-    sample = describe_sample(design, screen.complete.selection, masses)
+    if screen.with_cuts and cuts is None:
+        notes.append(thresholds.DEFAULT_CUTS)
+    sample = describe_sample(design, screen.complete.dataset.selection, masses)
     if design.automatic_censoring and masses.cohort.censored:
         sample = replace(
             sample,
             censoring="Censoring was allowed for by inverse Kaplan–Meier weights, in strata for "
             "any marker whose predictions it depends on.",
         )
-    kind = screen.complete.fit.family.kind
+    kind = screen.complete.training.info.kind
     models = [ModelInfo(name, kind, listed[name].source) for name in found]
     record = Record(
         "markers",
@@ -167,8 +174,9 @@ def markers(
         sample,
         models,
         measures=_descriptions(rows),
-        tables=[contrasts] * bool(paired),
+        tables=[contrasts] if paired else [],
         notes=notes,
+        validation=OptimismBootstrap().describe(plan),
     )
     return Result(record, [table.table.path] if table.table.path else [])
 
@@ -226,15 +234,17 @@ def _with_q_values(found: dict[str, list[Estimate]], test: str) -> dict[str, lis
     return found
 
 
-def _ranked(found: dict[str, list[Estimate]], has_base: bool) -> dict[str, list[Estimate]]:
-    """By gain in AUC, or else by explained variation; then the unusable, and the full model."""
-    key = ("auc", BASE) if has_base else ("ev", None)
+def _ranked(found: dict[str, list[Estimate]], test: str) -> dict[str, list[Estimate]]:
+    """By the evidence that each adds anything; then the unusable, and the full model.
+
+    A gain would not do: on few rows it is mostly chance, and a marker that separates has none.
+    """
 
     def place(name: str) -> tuple[bool, float]:
-        gain = next(
-            (row.estimate for row in found[name] if (row.measure, row.reference) == key), None
-        )
-        return name == FULL, np.inf if gain is None else -gain
+        row = next(row for row in found[name] if row.measure == test)
+        if row.p_value is None or row.statistic is None or row.df is None:
+            return name == FULL, np.inf
+        return name == FULL, intervals.log_p_value(row.p_value, row.statistic, row.df)
 
     return {name: found[name] for name in sorted(found, key=place)}
 
@@ -249,7 +259,11 @@ def _contrast(
         models = {marker.name: f"{base.text} + {term_of(marker)}" for marker in (second, first)}
         try:
             result = compare(
-                data, data.outcome, models=models, measures=["auc", "brier", *IMPORTANCE], **options
+                cast(TableLike, data),
+                data.outcome,
+                models=models,
+                measures=["auc", "brier", *IMPORTANCE],
+                **options,
             )
         except InputError as error:
             notes.append(

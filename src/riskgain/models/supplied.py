@@ -1,0 +1,57 @@
+"""Models that come ready made, and are taken as they are."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+from riskgain.cohort import checks
+from riskgain.cohort.patients import Patients, Rows
+from riskgain.formulas.formula import Formula
+from riskgain.measures.views import Predictions
+from riskgain.models.specification import Fit, Specification, Training
+from riskgain.numerics.jit import Array
+from riskgain.records import ModelInfo
+from riskgain.tables.columns import Column
+
+
+class Supplied(Specification, Fit):
+    """A model with nothing left to learn, so that it is its own fit."""
+
+    learns = False
+
+    @abstractmethod
+    def as_formula(self, template: str) -> Formula:
+        """A formula such as "logit({})" of its risk, so that it can be recalibrated."""
+
+    def train(self, patients: Patients, start: Training | None = None) -> Training:
+        return _AsItIs(self, patients, self)
+
+
+class _AsItIs(Training):
+    specification: Supplied
+
+    @property
+    def info(self) -> ModelInfo:
+        model = self.specification
+        return ModelInfo(model.name, "risk" if model.is_risk else "score", model.source)
+
+
+class SuppliedColumn(Supplied):
+    """A column of risks or scores. It is never imputed."""
+
+    def __init__(self, name: str, source: str, column: str, is_risk: bool) -> None:
+        super().__init__(name, source, [column])
+        self.is_risk = is_risk
+
+    def as_formula(self, template: str) -> Formula:
+        (column,) = self.columns
+        written = column if column.isidentifier() else f"`{column.replace('`', '``')}`"
+        return Formula(template.format(written), [], lambda _: column, [])
+
+    def gaps(self, column: Callable[[str], Column]) -> dict[str, Array]:
+        own = column(self.columns[0])
+        return {own.name: np.isnan(checks.risks_of(own) if self.is_risk else checks.scores_of(own))}
+
+    def predict(self, rows: Rows) -> Predictions:
+        return Predictions(rows.numbers(self.columns[0])[None], self.is_risk)

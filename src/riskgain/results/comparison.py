@@ -1,0 +1,84 @@
+"""The record of a comparison."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from riskgain.numerics.jit import Array
+from riskgain.records import Record, Table
+from riskgain.results import coefficients, curves, rows, tables
+from riskgain.results.notes import evaluation_notes
+from riskgain.results.sample import describe_sample, versions
+from riskgain.results.subgroups import heterogeneity
+from riskgain.validation.evaluation import Evaluation
+
+
+def record_of(evaluation: Evaluation, settings: Mapping[str, Any]) -> Record:
+    """Everything that a comparison found, as plain data. `settings` are the call's options."""
+    inference, dataset = evaluation.inference, evaluation.dataset
+    findings = [own for slot, own in inference.findings.items() if slot.measure.kind != "curve"]
+    findings.sort(key=lambda finding: finding.slot.panel.masses.cohort.horizon or 0)
+    training = evaluation.scheme.training
+    between = list(heterogeneity(inference))
+    estimates = [row for finding in findings for row in rows.estimates(finding)]
+    return Record(
+        study="compare",
+        rows=estimates + [row for row, _ in between],
+        settings={**settings, **_settled(evaluation)},
+        versions=versions(),
+        sample=describe_sample(
+            dataset.design, dataset.selection, inference.analysis.masses, evaluation.dependence
+        ),
+        models=[
+            replace(training.info, columns=training.specification.predictors)
+            for training in evaluation.trainings.values()
+        ],
+        comparisons=evaluation.comparisons(),
+        measures=rows.descriptions(findings) | {row.measure: info for row, info in between},
+        tables=list(_tables(evaluation)),
+        curves=list(curves.curves(inference, dict(_single_markers(evaluation)))),
+        notes=list(dict.fromkeys(evaluation_notes(evaluation))),
+        validation=evaluation.validation,
+        training=describe_sample(training.design, training.selection, training.patients.masses)
+        if training
+        else None,
+    )
+
+
+def _settled(evaluation: Evaluation) -> dict[str, Any]:
+    """What the run settled, beside what was asked."""
+    question, design = evaluation.question, evaluation.dataset.design
+    settled = {
+        "cuts": list(evaluation.inference.analysis.options.cuts) or None,
+        "cuts_from": evaluation.cuts_from,
+        "horizons": design.horizons or None,
+        "bootstrap": question.plan.count,
+        "level": question.level,
+        "seed": question.plan.seed,
+        "validation": evaluation.validation.id,
+        **evaluation.scheme.settings(),
+    }
+    if evaluation.learned and design.time is not None:
+        settled["fit_until"] = design.fit_until if design.fit_until < float("inf") else "end"
+    return settled
+
+
+def _tables(evaluation: Evaluation) -> Iterator[Table]:
+    yield from tables.tables(evaluation.inference.analysis)
+    regressions = {
+        name: own for name, own in evaluation.learned.items() if own.info.kind != "estimator"
+    }
+    if regressions:
+        yield coefficients.coefficients(regressions, evaluation.question.level)
+
+
+def _single_markers(evaluation: Evaluation) -> Iterator[tuple[str, tuple[str, Array]]]:
+    """The name and values of the marker, for each model whose risk is a function of one."""
+    patients, models = evaluation.dataset.patients, evaluation.inference.analysis.models
+    for name, training in evaluation.learned.items():
+        model = training.specification
+        if len(model.predictors) == 1 and not (model.flexible or model.recalibrates):
+            (column,) = model.predictors
+            one_fit = models[name].predictions.folds is None
+            if one_fit and not patients.rows.column(column).is_categorical():
+                yield name, (column, patients.rows.numbers(column))

@@ -1,0 +1,83 @@
+"""From a table and its models to the patients that can be used, and the scheme that suits them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from riskgain.cohort import checks
+from riskgain.cohort.patients import Patients, Rows
+from riskgain.cohort.selection import Design, merged_gaps
+from riskgain.errors import InputError, check_limit
+from riskgain.formulas.formula import gaps_of
+from riskgain.models.specification import Specification
+from riskgain.numerics.jit import Array
+from riskgain.studies.inputs import Data
+from riskgain.validation.dataset import Dataset
+from riskgain.validation.scheme import Scheme
+from riskgain.validation.schemes.as_given import AsGiven
+from riskgain.validation.schemes.cross_validation import CrossValidation
+from riskgain.validation.schemes.external import External
+from riskgain.validation.schemes.optimism import OptimismBootstrap
+
+
+def dataset_of(data: Data, design: Design, models: Sequence[Specification]) -> Dataset:
+    """The rows in which the outcome and every model have what they need."""
+    gaps: dict[str, Array] = {}
+    for model in models:
+        gaps = merged_gaps(gaps, model.gaps(data.column))
+    selection = design.select(gaps)
+    rows = Rows(data.column, selection.rows, len(selection.cohort), frame=data.table.frame)
+    return Dataset(design, selection, Patients(selection.cohort, rows))
+
+
+def scheme_for(
+    models: Sequence[Specification], judged: Dataset, origin: str | None, folds: Any, repeats: Any
+) -> Scheme:
+    """How to validate these models on one table."""
+    if folds is not None:
+        folds = checks.whole_number("folds", folds, 2)
+        check_limit("folds", folds)
+    if repeats is not None:
+        repeats = checks.whole_number("repeats", repeats, 1)
+        check_limit("repeats", repeats)
+    asked = folds is not None or repeats is not None
+    if not any(model.learns for model in models):
+        if asked:
+            raise InputError(
+                "folds= and repeats= cross-validate fitted models, and there are none. Leave "
+                "them out."
+            )
+        return AsGiven(origin)
+    if asked or any(model.flexible for model in models):
+        return CrossValidation(judged.patients.cohort, folds, repeats)
+    return OptimismBootstrap()
+
+
+def external_scheme(
+    models: Sequence[Specification], data: Data, judged: Dataset, prevalence: Any
+) -> External:
+    """Fitting on the rows of `data`, to judge on another table's."""
+    design, tested = data.design(prevalence), judged.design.coded.reading
+    for code, meaning in design.coded.reading.items():
+        if tested.get(code, meaning) != meaning:
+            raise InputError(
+                f"{code!r} in {design.name!r} would mean {meaning} in data, but {tested[code]} in "
+                "test_data. State the codes with event= and censored= (--event, --censored)."
+            )
+    fitted = [model for model in models if model.learns]
+    training = dataset_of(data, design, fitted)
+    rows = training.patients.rows
+
+    def has_column(name: str) -> bool:
+        return name in data.table.names and not rows.take(gaps_of(data.column(name))).any()
+
+    return External(training, has_column, _same_rows(fitted, training.patients, judged.patients))
+
+
+def _same_rows(models: Sequence[Specification], training: Patients, judged: Patients) -> bool:
+    if not np.array_equal(training.cohort.codes, judged.cohort.codes):
+        return False
+    names = list(dict.fromkeys(name for model in models for name in model.predictors))
+    assert training.rows.frame and judged.rows.frame
+    return bool(training.rows.frame(names).equals(judged.rows.frame(names)))

@@ -1,0 +1,100 @@
+"""From what the user gave as risks=, scores= and models= to the models' specifications."""
+
+from typing import Any
+
+from riskgain.cohort.coding import COMPETING
+from riskgain.cohort.outcomes import Groups
+from riskgain.cohort.selection import Design
+from riskgain.errors import InputError, check_limit
+from riskgain.models.learner import Learner, is_estimator
+from riskgain.models.regression import Regression
+from riskgain.models.specification import Specification
+from riskgain.models.supplied import Supplied, SuppliedColumn
+from riskgain.studies.inputs import Data, by_name, column_label, refuse_repeats
+
+
+def specifications_of(
+    risks: Any, scores: Any, models: Any, judged: Data, training: Data, seed: int
+) -> list[Specification]:
+    """The supplied models, read in the judged table; then those to fit on the training one."""
+    given = by_name("risks", risks), by_name("scores", scores), by_name("models", models)
+    names = [name for pairs in given for name, _ in pairs]
+    if not names:
+        raise InputError(
+            "Give something to evaluate: risks=, scores= or models= (--risk, --score, --model)."
+        )
+    refuse_repeats("models", names)
+    check_limit("models", len(names), "To screen many markers, use markers.")
+    supplied = [_supplied(name, value, judged, is_risk=True) for name, value in given[0]]
+    supplied += [_supplied(name, value, judged, is_risk=False) for name, value in given[1]]
+    taken = [column for model in supplied for column in model.columns]
+    return [*supplied, *(_to_fit(name, value, training, taken, seed) for name, value in given[2])]
+
+
+def refuse_mismatches(specifications: list[Specification], design: Design) -> None:
+    """Refuse models that cannot describe this outcome."""
+    supplied = [model for model in specifications if isinstance(model, Supplied)]
+    has_risks = any(model.is_risk for model in supplied)
+    has_fitted = any(model.learns for model in specifications)
+    if isinstance(design.outcome, Groups) and design.outcome.unordered and supplied:
+        raise InputError("A score needs groups in order. Leave out unordered, or use formulas.")
+    if has_risks and design.labels:
+        raise InputError("One risk cannot describe several groups. Give it as scores= (--score).")
+    if design.time is None:
+        return
+    if (has_risks or has_fitted) and len(design.horizons) > 1:
+        raise InputError(
+            "A risk belongs to one horizon. Give one, or give the columns as scores= (--score)."
+        )
+    competing = (design.coded.codes == COMPETING).any()
+    if not design.horizons and (has_risks or (has_fitted and competing)):
+        raise InputError(
+            "Risks need the time that they are for: give horizon= (--horizon). Scores need none."
+        )
+    if not has_fitted:
+        for option in ("fit_until", "competing"):
+            if getattr(design.outcome, option) is not None:
+                raise InputError(
+                    f"{option}= says how formulas are fitted, and there are none. Leave it out."
+                )
+
+
+def _supplied(name: str, given: Any, data: Data, is_risk: bool) -> Supplied:
+    column = data.table.resolve(given) if isinstance(given, str) else data.add(name, given)
+    if column in data.outcome_names:
+        raise InputError(f"{column!r} is the outcome itself, and cannot predict it.")
+    return SuppliedColumn(name, column_label(given) or "", column, is_risk)
+
+
+def _to_fit(name: str, given: Any, data: Data, supplied: list[str], seed: int) -> Specification:
+    if isinstance(given, str):
+        return Regression(name, data.formula(given))
+    estimator, inputs = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
+    if isinstance(estimator, type):
+        raise InputError(
+            f"The model {name!r} is a class. Give an instance: {estimator.__name__}()."
+        )
+    if not is_estimator(estimator):
+        raise InputError(
+            f"The model {name!r} must be a formula, a classifier with fit and predict_proba, or "
+            f"(classifier, columns), but got {type(estimator).__name__}."
+        )
+    if isinstance(inputs, str):
+        return Learner(name, estimator, data.formula(inputs), seed)
+    return Learner(name, estimator, _learner_columns(name, inputs, data, supplied), seed)
+
+
+def _learner_columns(name: str, listed: Any, data: Data, supplied: list[str]) -> list[str]:
+    if listed is None:
+        if not data.outcome_names:
+            raise InputError(
+                f"With the outcome as an array, give {name!r} as (classifier, columns)."
+            )
+        taken = {*data.names_of("outcome", "weights", "cluster"), *supplied}
+        return [column for column in data.table.names if column not in taken]
+    columns = [data.table.resolve(column) for column in listed]
+    for leaked in set(columns) & set(data.outcome_names):
+        raise InputError(
+            f"The columns of {name!r} include {leaked!r}, the outcome itself. Leave it out."
+        )
+    return columns

@@ -1,0 +1,139 @@
+"""Repeated cross-validation: each patient is predicted by models that never saw them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from riskgain.cohort.cohort import Cohort
+from riskgain.cohort.patients import Patients
+from riskgain.inference.analysis import Analysis, Model
+from riskgain.inference.bootstrap import Resampling
+from riskgain.inference.concentration import concentration
+from riskgain.inference.estimation import Inference
+from riskgain.inference.finding import Finding
+from riskgain.inference.pooling import infer_each, pooled, stacked
+from riskgain.measures.views import Predictions
+from riskgain.models.specification import Training
+from riskgain.records import Validation
+from riskgain.validation.request import Wanted
+from riskgain.validation.scheme import Scheme
+from riskgain.validation.schemes.folds import assign_folds, most_folds
+from riskgain.validation.schemes.held_out import predict_held_out
+
+FOLDS, REPEATS = 10, 3
+# From this many patients with the rarest outcome, one set of folds is as good as another.
+_LARGE_SAMPLE = 2000
+# Out-of-fold values leave out the variation from training, which in a difference is as large again.
+_TRAINING_VARIANCE = 2
+
+
+class CrossValidation(Scheme):
+    """The folds are shared by all models, stratified by outcome, and keep clusters whole."""
+
+    def __init__(self, cohort: Cohort, folds: int | None = None, repeats: int | None = None):
+        self.asked = folds or FOLDS
+        self.folds = most_folds(cohort, self.asked)
+        self.clustered = cohort.clusters is not None
+        self.repeats = repeats or (1 if cohort.class_sizes.min() >= _LARGE_SAMPLE else REPEATS)
+        self._learned: set[str] = set()
+
+    def judge(
+        self, trainings: Mapping[str, Training], judged: Patients, plan: Resampling
+    ) -> list[dict[str, Model]]:
+        self._learned = {name for name, own in trainings.items() if own.specification.learns}
+        assigned = [
+            assign_folds(judged.cohort, self.folds, [plan.seed, repeat])
+            for repeat in range(self.repeats)
+        ]
+        held_out = [np.flatnonzero(folds == k) for folds in assigned for k in range(self.folds)]
+        found = predict_held_out(trainings, judged, held_out, plan, "Cross-validating")
+        versions = []
+        for repeat, folds in enumerate(assigned):
+            own = slice(repeat * self.folds, (repeat + 1) * self.folds)
+            models = {}
+            for name, parts in found.items():
+                placed = list(zip(held_out[own], parts[own], strict=True))
+                gathered = Predictions.gathered(placed, len(judged))
+                # Supplied models are ranked within the same folds, or a difference would be noise.
+                models[name] = Model(replace(gathered, folds=folds))
+            versions.append(models)
+        return versions
+
+    def infer(
+        self, analyses: Sequence[Analysis], wanted: Wanted, plan: Resampling, level: float
+    ) -> Inference:
+        def combine(finding: Finding, repeats: Sequence[Finding]) -> None:
+            slot = finding.slot
+            if slot.measure.kind == "test":
+                _take_middle_test(finding, repeats)
+                return
+            _average(finding, repeats)
+            if slot.reference is not None and self._learned & {slot.model, slot.reference}:
+                _allow_for_training(finding, analyses[0], level)
+            _retest(finding)
+
+        return pooled(infer_each(analyses, wanted, plan, level), combine)
+
+    def describe(self, plan: Resampling) -> Validation:
+        repeated = "" if self.repeats == 1 else f", repeated {self.repeats} times and averaged"
+        whole = ", kept clusters whole" if self.clustered else ""
+        methods = [
+            f"Models were evaluated by {self.folds}-fold cross-validation{repeated}. The folds "
+            f"were stratified by outcome{whole} and were shared by all models, and everything that "
+            "a model learns was learned again in the training folds.",
+            "Concordance counted only pairs of patients from the same fold. The variance of a "
+            "difference was taken as twice that of the out-of-fold values, to allow for training.",
+        ]
+        standing = "Each patient's risk is from models fitted without them (cross-validation)."
+        return Validation("cross-validated", standing, methods)
+
+    def settings(self) -> dict[str, Any]:
+        return {"folds": self.folds, "repeats": self.repeats}
+
+    def notes(self, plan: Resampling) -> Iterator[str]:
+        if self.folds < self.asked:
+            what = "clusters" if self.clustered else "patients"
+            yield (
+                f"Cross-validation used {self.folds} folds, not {self.asked}: too few {what} have "
+                "the rarest outcome for more."
+            )
+
+
+def _average(finding: Finding, repeats: Sequence[Finding]) -> None:
+    for field in ("apparent", "estimate", "lower", "upper"):
+        getattr(finding, field)[:] = stacked(repeats, field).mean(axis=0)
+    finding.se[:] = np.sqrt(np.square(stacked(repeats, "se")).mean(axis=0))
+
+
+def _allow_for_training(finding: Finding, analysis: Analysis, level: float) -> None:
+    slot = finding.slot
+    finding.se *= np.sqrt(_TRAINING_VARIANCE)
+    if finding.noise is not None:
+        finding.noise = finding.noise * np.sqrt(_TRAINING_VARIANCE)
+    half = concentration(slot.panel.masses.cohort).critical_value(level) * finding.se
+    half[np.isnan(finding.lower)] = np.nan
+    bounds = [
+        slot.measure.bounds(analysis.options, p, not slot.measure.pair) for p in finding.points
+    ]
+    low, high = np.reshape(bounds, (-1, 2)).T
+    finding.lower[:] = np.clip(finding.estimate - half, low, high)
+    finding.upper[:] = np.clip(finding.estimate + half, low, high)
+    if finding.method:
+        finding.method = f"{finding.method.removesuffix(' percentile')}, variance doubled"
+
+
+def _retest(finding: Finding) -> None:
+    """Test the pooled difference, where the first repeat's was tested."""
+    tested, cohort = np.isfinite(finding.p_value), finding.slot.panel.masses.cohort
+    with np.errstate(all="ignore"):
+        z = np.where(finding.estimate == 0, 0, finding.estimate / finding.se)
+    finding.statistic[:] = np.where(tested, z, np.nan)
+    finding.p_value[:] = concentration(cohort).two_sided(finding.statistic)
+
+
+def _take_middle_test(finding: Finding, repeats: Sequence[Finding]) -> None:
+    middle = repeats[np.argsort([repeat.p_value[0] for repeat in repeats])[len(repeats) // 2]]
+    finding.statistic[:], finding.df[:] = middle.statistic, middle.df
+    finding.p_value[:] = middle.p_value

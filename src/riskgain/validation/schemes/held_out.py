@@ -1,0 +1,45 @@
+"""Training every model again without some patients, and predicting those."""
+
+from collections.abc import Mapping, Sequence
+
+from riskgain.cohort.patients import Patients
+from riskgain.inference.bootstrap import Resampling
+from riskgain.inference.workers import spread_over_workers
+from riskgain.measures.views import Predictions
+from riskgain.models.specification import Training
+from riskgain.numerics.jit import Array
+
+
+def predict_held_out(
+    trainings: Mapping[str, Training],
+    patients: Patients,
+    held_out: Sequence[Array],
+    plan: Resampling,
+    label: str,
+) -> dict[str, list[Predictions]]:
+    """For each model, its predictions for each set of places, learned from all the others."""
+    learning = {name: own for name, own in trainings.items() if own.specification.learns}
+    answers = list(
+        spread_over_workers(
+            _predict,
+            (learning, patients),
+            held_out,
+            len(held_out),
+            plan.n_jobs,
+            label if plan.progress else None,
+        )
+    )
+    return {
+        name: [answer[name] for answer in answers]
+        if name in learning
+        else [training.predictions.take(places) for places in held_out]
+        for name, training in trainings.items()
+    }
+
+
+def _predict(
+    shared: tuple[Mapping[str, Training], Patients], places: Array
+) -> dict[str, Predictions]:
+    trainings, patients = shared
+    others, rows = patients.without(places), patients.rows.subset(places)
+    return {name: own.retrain(others).fit.predict(rows) for name, own in trainings.items()}
