@@ -16,6 +16,7 @@ from markdown_it import MarkdownIt
 from PIL import Image
 from test_report_cases import AWKWARD, CONTROL, CONTROL_SHOWN, STUDIES, case, without_numbers
 
+import riskgain as rg
 from riskgain.errors import InputError
 from riskgain.records import Comparison, ModelInfo
 from riskgain.report.content import outline
@@ -182,8 +183,20 @@ def test_markdown_shows_names_as_typed(tmp_path):
 
 def test_word_shows_names_as_typed(tmp_path):
     document = docx.Document(written(case("awkward"), tmp_path, ".docx"))
-    cells = {cell.text for row in document.tables[1].rows for cell in row.cells}
+    cells = {cell.text for table in document.tables for row in table.rows for cell in row.cells}
     assert cells >= set(NAMES)
+
+
+def test_word_has_the_figures_with_captions_and_the_tripod_items(tmp_path):
+    record = case("alone")
+    document = docx.Document(written(record, tmp_path, ".docx"))
+    texts = [paragraph.text for paragraph in document.paragraphs]
+    captions = [text for text in texts if text.startswith("Figure ")]
+    assert len(captions) == len(document.inline_shapes) == len(rg.Result(record).plot.available)
+    items = {row.cells[0].text: row.cells[2].text for row in document.tables[-1].rows}
+    assert items["20b"] == "Who was analysed (Tables 1–2)"
+    assert {"11", "12c", "22", "23a"} <= items.keys()
+    assert not {"12f", "20c", "23b", "24"} & items.keys()
 
 
 def test_excel_holds_text_and_numbers_but_no_formula(tmp_path):
@@ -191,7 +204,7 @@ def test_excel_holds_text_and_numbers_but_no_formula(tmp_path):
     book = openpyxl.load_workbook(written(record, tmp_path, ".xlsx"))
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     assert not [cell for cell in cells if cell.data_type == "f"]
-    assert {cell.value for cell in book["Table 2"]["A"]} >= set(NAMES)
+    assert {cell.value for sheet in book.worksheets[1:-1] for cell in sheet["A"]} >= set(NAMES)
     header, first, *_ = book["All rows"].values
     assert first[header.index("estimate")] == pytest.approx(record.rows[0].estimate, rel=1e-14)
 

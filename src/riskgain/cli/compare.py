@@ -51,6 +51,7 @@ from riskgain.cli.running import run
         convert=values.joined,
     ),
     groups.AS_GIVEN,
+    groups.LABELS,
     *groups.RESAMPLING,
     *groups.OUTPUT,
     *groups.READING,

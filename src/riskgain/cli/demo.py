@@ -10,16 +10,22 @@ from riskgain.cli.options import Option, command
 _DEMOS = {
     "flchain": (
         "Does serum free light chain add to age and sex for ten-year mortality?",
-        "--outcome death --time futime --horizon 3652.5 --model 'clinical = age + sex' "
-        "--model 'with_flc = age + sex + log(kappa + lambda)' --cuts 0.1,0.2,0.4",
+        "--outcome death --time futime --horizon 3652.5 --unit days "
+        "--model 'clinical = age + sex' --model 'with_flc = age + sex + log(kappa + lambda)' "
+        "--cuts 0.1,0.2,0.4 --label death=death --label 'kappa=free light chains' "
+        "--label 'lambda=free light chains'",
     ),
     "pima": (
         "Does a glucose test add to a clinic's model for diabetes?",
-        "--outcome type --risk clinic --risk glucose --origin held-out --cuts 0.15,0.3,0.6",
+        "--outcome type --risk clinic --risk glucose --origin held-out --cuts 0.15,0.3,0.6 "
+        "--label type=diabetes --label 'clinic=the clinic model' "
+        "--label 'glucose=the model with glucose'",
     ),
     "pbc": (
         "Which sorts patients better by the severity of edema: bilirubin or prothrombin time?",
-        "--outcome edema --order 0,0.5,1 --score bili --score protime",
+        "--outcome edema --order 0,0.5,1 --score bili --score protime "
+        "--label 'edema=the severity of edema' --label bili=bilirubin "
+        "--label 'protime=prothrombin time'",
     ),
 }
 

@@ -69,6 +69,14 @@ CUTS = Option("--cuts", "0.05,0.1,0.2", "Risk thresholds, or tertiles, quartiles
 ORIGIN = Option(
     "--origin", "WHERE", "held-out if the supplied models never saw these rows, else fitted-here."
 )
+LABELS = Option(
+    "--label",
+    "COL=TEXT",
+    "The words to show for a column or a model. Repeatable.",
+    repeatable=True,
+    keyword="labels",
+    convert=values.labels,
+)
 AS_GIVEN = Option(
     "--as-given",
     None,

@@ -44,6 +44,7 @@ def _pairs(texts: list[str]) -> str | list[list[str]]:
     groups.CUTS,
     *groups.DESIGN,
     groups.AS_GIVEN,
+    groups.LABELS,
     *groups.RESAMPLING,
     Option("--checkpoint", "DIR", "Keep finished markers here, and resume from them.", kind=Path),
     *groups.OUTPUT,

@@ -57,3 +57,16 @@ def formulas(what: str) -> Callable[[Sequence[str]], dict[str, str]]:
         return dict(pairs)
 
     return read
+
+
+def labels(texts: Sequence[str]) -> dict[str, str]:
+    """Reads a repeated "column=text" into a mapping."""
+    found: dict[str, str] = {}
+    for text in texts:
+        name, equals, words = (part.strip() for part in text.partition("="))
+        if not equals:
+            raise InputError(f"--label takes COLUMN=TEXT, such as 'crp=CRP', and not {text!r}.")
+        if name in found:
+            raise InputError(f"--label names {name!r} twice. Give it one label.")
+        found[name] = words
+    return found

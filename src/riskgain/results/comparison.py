@@ -7,7 +7,9 @@ from typing import Any
 from riskgain.numerics.jit import Array
 from riskgain.records import Record, Table
 from riskgain.results import coefficients, curves, rows, tables
+from riskgain.results.characteristics import characteristics
 from riskgain.results.notes import evaluation_notes
+from riskgain.results.policies import policies
 from riskgain.results.sample import describe_sample, versions
 from riskgain.results.subgroups import heterogeneity
 from riskgain.validation.evaluation import Evaluation
@@ -35,7 +37,11 @@ def record_of(evaluation: Evaluation, settings: Mapping[str, Any]) -> Record:
         ],
         comparisons=evaluation.comparisons(),
         measures=rows.descriptions(findings) | {row.measure: info for row, info in between},
-        tables=list(_tables(evaluation)),
+        tables=[
+            *_tables(evaluation),
+            *policies(estimates, _overall_risks(evaluation)),
+            _characteristics(evaluation),
+        ],
         curves=list(curves.curves(inference, dict(_single_markers(evaluation)))),
         notes=list(dict.fromkeys(evaluation_notes(evaluation))),
         validation=evaluation.validation,
@@ -70,6 +76,27 @@ def _tables(evaluation: Evaluation) -> Iterator[Table]:
     }
     if regressions:
         yield coefficients.coefficients(regressions, evaluation.question.level)
+
+
+def _overall_risks(evaluation: Evaluation) -> dict[float | None, float]:
+    """The risk of all patients at each horizon that has a net benefit."""
+    return {
+        slot.panel.masses.cohort.horizon: float(slot.panel.masses.risk[0])
+        for slot in evaluation.inference.findings
+        if slot.measure.id == "net_benefit" and slot.panel.subgroup is None
+    }
+
+
+def _characteristics(evaluation: Evaluation) -> Table:
+    dataset, training = evaluation.dataset, evaluation.scheme.training
+    samples = {"analysed": dataset.patients}
+    if training:
+        samples = {"training": training.patients, "test": dataset.patients}
+    # The smallest models go first, so that a panel of markers cannot crowd out the base.
+    used = sorted((own.specification.predictors for own in evaluation.trainings.values()), key=len)
+    columns = [column for predictors in used for column in predictors]
+    subgroups = [own.name for role, own in dataset.design.columns.items() if role.startswith("by")]
+    return characteristics(samples, [*subgroups, *columns])
 
 
 def _single_markers(evaluation: Evaluation) -> Iterator[tuple[str, tuple[str, Array]]]:

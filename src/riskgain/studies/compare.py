@@ -1,5 +1,6 @@
 """`compare`: does this model predict better than that one?"""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -14,6 +15,7 @@ from riskgain.results.result import Result
 from riskgain.studies import inputs
 from riskgain.studies.datasets import dataset_of, external_scheme, scheme_for
 from riskgain.studies.inputs import Data, Reading
+from riskgain.studies.labels import checked_labels
 from riskgain.studies.specifications import refuse_mismatches, specifications_of
 from riskgain.typing import (
     ColumnLike,
@@ -50,6 +52,7 @@ def compare(
     against: str | None = None,
     measures: Measures = "standard",
     recalibrate: bool = True,
+    labels: Mapping[str, str] | None = None,
     bootstrap: int | None = None,
     level: float = 0.95,
     seed: int = 0,
@@ -78,6 +81,7 @@ def compare(
         against: The reference's name, or "previous". By default the first, risks coming first.
         measures: "standard", "all", or ids.
         recalibrate: Whether predictiveness describes the risks after recalibration.
+        labels: The words to show for columns and models, such as {"crp": "C-reactive protein"}.
         bootstrap: The number of resamples: 1,000 by default, or 500 where models are refitted.
         level: The intervals' level.
         seed: Fixes the resamples and folds.
@@ -113,6 +117,7 @@ def compare(
             risks, scores, models, table, training or table, plan.seed
         )
         pairs = pairs_of([model.name for model in specifications], against)
+        labels = checked_labels(labels, table, [model.name for model in specifications])
         design = table.design(prevalence)
         refuse_mismatches(specifications, design)
         dataset = dataset_of(table, design, specifications)
@@ -138,6 +143,7 @@ def compare(
             "against": against,
             "measures": ids if len(ids) > 1 or ids[0] not in ("standard", "all") else ids[0],
             "recalibrate": bool(recalibrate),
+            "labels": labels,
             **reading,
         }
         record = record_of(evaluation, inputs.described(settings))

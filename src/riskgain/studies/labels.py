@@ -1,12 +1,13 @@
 """`labels=`: the user's own words for columns and models."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 
 from riskgain.errors import InputError
+from riskgain.studies.inputs import Data
 
 
 def checked_labels(
-    labels: Mapping[str, str] | None, resolve: Callable[[str], str], models: Collection[str] = ()
+    labels: Mapping[str, str] | None, data: Data, models: Collection[str] = ()
 ) -> dict[str, str] | None:
     """The labels, each under its model's name or its column's own spelling."""
     if labels is None:
@@ -18,7 +19,7 @@ def checked_labels(
         if not isinstance(text, str) or not text.strip():
             raise InputError(f"The label of {name!r} is {text!r}. Give the words to show for it.")
         try:
-            key = name if name in models else resolve(name)
+            key = name if name in models else data.table.resolve(name)
         except InputError as error:
             raise InputError(f"labels= (--label) takes columns and models. {error}") from None
         if key in checked:

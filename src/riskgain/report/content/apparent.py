@@ -73,7 +73,9 @@ def _markers(lookup: Lookup, limits: Limits) -> list[TextTable]:
     ]
     what = in_sentence(lookup.label(measure))
     title = f"Apparent change in {what}" if lookup.base else f"Apparent {what}"
-    return text_tables(title, [("Marker", [row.model or "" for row in rows])], columns, [more])
+    return text_tables(
+        title, [("Marker", [lookup.named(row.model) for row in rows])], columns, [more]
+    )
 
 
 def _apparent(row: Estimate | None) -> str:

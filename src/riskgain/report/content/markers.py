@@ -6,6 +6,7 @@ from itertools import zip_longest
 from riskgain.records import Estimate
 from riskgain.report import numbers
 from riskgain.report.blocks import Block, Paragraph, Section, TextTable, text_tables
+from riskgain.report.content import phrases
 from riskgain.report.content.answer import estimate_in_words
 from riskgain.report.content.common import asked_for, meanings
 from riskgain.report.content.estimates import Column, column, footnotes, p_column
@@ -35,11 +36,13 @@ def opening(lookup: Lookup, limits: Limits) -> list[Paragraph]:
     tests = [lookup.marker_test(name) for name in lookup.models]
     q_values = [test.q_value for test in tests if test and test.q_value is not None]
     found = sum(q < DISCOVERY_RATE for q in q_values)
-    verb = ("adds", "add")[found != 1] + " to the base model"
-    if lookup.base is None:
-        verb = ("is", "are")[found != 1] + " associated with the outcome"
+    outcome = phrases.outcome(lookup)
+    claim = f"{'is' if found == 1 else 'are'} associated with {outcome}"
+    if lookup.base:
+        base = lookup.settings.get("base")
+        claim = f"{'adds' if found == 1 else 'add'} to the base model ({base}) for {outcome}"
     answer = (
-        f"{found:,} of {counted(len(q_values), 'marker')} tested {verb}, at a false discovery "
+        f"{found:,} of {counted(len(q_values), 'marker')} tested {claim}, at a false discovery "
         f"rate of {numbers.threshold(DISCOVERY_RATE)}."
     )
     said = any("flattered" in note for note in lookup.record.notes[: limits.notes])
@@ -54,7 +57,7 @@ def _leader(lookup: Lookup) -> str:
         if row and row.estimate is not None:
             label = ("change in " if lookup.base else "") + in_sentence(lookup.label(row.measure))
             value = estimate_in_words(lookup, row, signed=bool(lookup.base))
-            return f"{name} ranks first ({label} {value})."
+            return f"{lookup.named(name)} ranks first ({label} {value})."
     return ""
 
 
@@ -72,7 +75,7 @@ def summary(lookup: Lookup, limits: Limits) -> list[Block]:
     wanted = (name + part for name in asked_for(lookup) for part in (*PARTS, ""))
     asked = [name for name in lookup.present(wanted) if name not in _MAIN_TESTS]
     return [
-        *text_tables("Leading markers", [("Marker", [*names])], columns, [more]),
+        *text_tables("Leading markers", [("Marker", [*map(lookup.named, names)])], columns, [more]),
         *_tables(lookup, limits, "Measures asked for", asked, None),
         *(_tables(lookup, limits, "Changes asked for", asked, lookup.base) if lookup.base else []),
         *_unusable(lookup, limits),
@@ -151,7 +154,7 @@ def _tables(
         for start in range(0, len(columns), _ACROSS)
         for grid in text_tables(
             title + (", continued" if start else ""),
-            [("Marker", [*names])],
+            [("Marker", [*map(lookup.named, names)])],
             columns[start : start + _ACROSS],
             notes,
         )
@@ -164,7 +167,8 @@ def _associations(lookup: Lookup, limits: Limits) -> list[TextTable]:
     for name in names:
         terms = [Line.of(row) for row in lookup.rows_of(name) if row.measure in _RATIOS[:2]]
         # The test is of all of a marker's terms, so with several it takes a line of its own.
-        lines += [(name, term) for term in [Line("")] * (len(terms) != 1) + terms[: limits.lines]]
+        own_line = [] if len(terms) == 1 else [Line("")]
+        lines += [(name, term) for term in (*own_line, *terms[: limits.lines])]
     firsts = [index == 0 or lines[index - 1][0] != name for index, (name, _) in enumerate(lines)]
     tests = [
         lookup.marker_test(name) if first else None
@@ -175,7 +179,7 @@ def _associations(lookup: Lookup, limits: Limits) -> list[TextTable]:
         for ratio in _RATIOS
     }
     labels = [
-        ("Marker", [name for name, _ in lines]),
+        ("Marker", [lookup.named(name) for name, _ in lines]),
         ("Term", [line.group or "" for _, line in lines]),
     ]
     values = [

@@ -58,7 +58,8 @@ def _least_width(svg: str) -> int:
 
 def _pieces(cell: str) -> list[str]:
     """An estimate, then its interval, which is set smaller."""
-    return re.split(r" (?=\()", plain_spaces(cell))
+    first, *rest = re.split(r" (?=\()", cell)
+    return [first, *map(plain_spaces, rest)]
 
 
 def _runs(blocks: list[Block]) -> list[list[Block]]:

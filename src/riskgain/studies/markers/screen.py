@@ -10,6 +10,7 @@ import numpy as np
 
 from riskgain.cohort import checks
 from riskgain.cohort.outcomes import Groups, Survival, as_outcome
+from riskgain.cohort.patients import Patients
 from riskgain.errors import InputError
 from riskgain.formulas.formula import Formula
 from riskgain.inference import intervals
@@ -17,6 +18,7 @@ from riskgain.inference.workers import single_threaded_blas, spread_over_workers
 from riskgain.measures import catalogue
 from riskgain.measures.views import Options
 from riskgain.records import Estimate, MeasureInfo, ModelInfo, Record, Table
+from riskgain.results.characteristics import characteristics
 from riskgain.results.notes import design_notes
 from riskgain.results.result import Result
 from riskgain.results.rows import describe
@@ -24,6 +26,7 @@ from riskgain.results.sample import describe_sample, versions
 from riskgain.studies import inputs
 from riskgain.studies.compare import compare
 from riskgain.studies.inputs import Data, Reading
+from riskgain.studies.labels import checked_labels
 from riskgain.studies.markers.checkpoint import Checkpoint, fingerprint
 from riskgain.studies.markers.listing import FULL, list_markers, list_pairs, term_of
 from riskgain.studies.markers.one_marker import IMPORTANCE, Marker, Screen
@@ -46,6 +49,7 @@ def markers(
     cluster: Any = None,
     prevalence: Any = None,
     recalibrate: bool = True,
+    labels: Mapping[str, str] | None = None,
     bootstrap: int | None = None,
     level: float = 0.95,
     seed: int = 0,
@@ -66,6 +70,7 @@ def markers(
             together gets a row too, if there are at most 30.
         pairs: Pairs of markers to compare by a paired bootstrap on their common rows, or "all".
         measures: Ids to report beside the usual ones, or "all".
+        labels: The words to show for columns and markers, such as {"crp": "C-reactive protein"}.
         bootstrap: The resamples for each marker, 200 by default. With 0, values are apparent.
         checkpoint: A folder that keeps finished markers, so that a rerun computes only the rest.
 
@@ -87,6 +92,7 @@ def markers(
         )
     formula = table.formula("1" if base is None else base)
     listed = list_markers(markers, table, formula)
+    labels = checked_labels(labels, table, listed)
     paired = list_pairs(pairs, listed, plan.count)
     with single_threaded_blas():
         columns = {name: table.column(name) for name in formula.columns}
@@ -140,6 +146,7 @@ def markers(
         "data": table.table.source,
         "markers": inputs.described(markers),
         "pairs": inputs.described(pairs),
+        "labels": labels,
         **reading,
     }
     settings |= {
@@ -166,6 +173,8 @@ def markers(
         )
     kind = screen.complete.training.info.kind
     models = [ModelInfo(name, kind, listed[name].source) for name in found]
+    leading = [column for name in list(found)[:10] for column in listed[name].formula.columns]
+    table_1 = _characteristics(screen, table, [*formula.columns, *leading])
     record = Record(
         "markers",
         rows,
@@ -174,11 +183,17 @@ def markers(
         sample,
         models,
         measures=_descriptions(rows),
-        tables=[contrasts] if paired else [],
+        tables=[contrasts, table_1] if paired else [table_1],
         notes=notes,
         validation=OptimismBootstrap().describe(plan),
     )
     return Result(record, [table.table.path] if table.table.path else [])
+
+
+def _characteristics(screen: Screen, data: Data, columns: list[str]) -> Table:
+    patients = screen.complete.dataset.patients
+    rows = replace(patients.rows, column=data.column)
+    return characteristics({"analysed": Patients(patients.cohort, rows)}, columns)
 
 
 def _evaluate_all(
