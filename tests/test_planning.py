@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import riskgain as rg
-from riskgain.models.population import Population
+from riskgain.planning.population import Population
 
 EVENTS, NONEVENTS = [[10, 6, 1], [2, 32, 5], [0, 3, 40]], [[1500, 10, 2], [20, 20, 5], [1, 9, 12]]
 
@@ -78,6 +78,48 @@ def test_a_simulated_study_is_judged_as_compare_would(cuts):
         assert table["mean"][name] == approx(np.mean(own), rel=1e-5)
 
 
+def test_a_censored_study_is_judged_as_compare_would():
+    settings = {"n": 900, "prevalence": 0.2, "or_base": 3, "or_marker": 1.5, "censored": 0.3}
+    cuts = [0.1, 0.2, 0.4]
+    table = rg.power(**settings, cuts=cuts, simulations=2, seed=9).table.set_index("measure")
+    population, studies = Population(0.2, np.log(3), np.log(1.5), censored=0.3), []
+    for study in (0, 1):
+        (x, m), time, status = population.draw_timed(900, 9, study)
+        outcome = rg.Survival(time, status, 1, censoring="marginal")
+        models = {"old": "x", "new": "x + m"}
+        studies.append(
+            rg.compare(
+                {"x": x, "m": m}, outcome, models=models, cuts=cuts, measures="all", bootstrap=0
+            )
+        )
+    for name in ("auc", "lr_test", "wald_test", "idi", "nri"):
+        own = [float(study.get(name, "new", reference="old")) for study in studies]
+        assert table["mean"][name] == approx(np.mean(own), rel=1e-5)
+
+
+def test_a_censored_population_has_the_stated_shares():
+    population = Population(0.3, 1, 0.5, censored=0.4)
+    _, time, status = population.draw_timed(200_000, 0, 0)
+    assert ((time < 1) & (status == 0)).mean() == approx(0.4, abs=0.004)
+    assert status.mean() == approx(population.events_seen, abs=0.003)
+    ratio = rg.oe_ratio(rg.Survival(time, status, 1), np.full(len(time), 0.3))
+    assert ratio.estimate == approx(1, abs=0.015)
+
+
+def test_censoring_costs_patients_as_schoenfeld_says():
+    settings = {"prevalence": 0.05, "or_base": 1, "or_marker": 1.5, "censored": 0.5}
+    found = rg.power(target_power=0.8, **settings, simulations=120).tables("sample_size")
+    assert found.events[0] == approx((1.96 + 0.8416) ** 2 / np.log(1.5) ** 2, rel=0.25)
+    assert found.events[0] < 0.75 * 0.05 * found.n[0]
+
+
+def test_tiny_censored_studies_are_counted_as_undefined():
+    settings = {"n": 20, "prevalence": 0.1, "or_base": 2, "or_marker": 2, "censored": [0, 0.8]}
+    result = rg.power(**settings, marker_prevalence=0.1, simulations=30)
+    assert result.table.set_index(["measure", "censored"]).undefined["lr_test", 0.8] > 0.5
+    assert "Share censored" in repr(result)
+
+
 @pytest.mark.parametrize("present", [None, 0.3])
 def test_the_population_has_the_stated_prevalence_and_auc(present):
     population = Population(0.15, 0, 0.8, 0.4, present).with_base_auc(0.75)
@@ -117,6 +159,7 @@ def test_simulations_do_not_depend_on_the_workers():
         {"correlation": 1},
         {"auc_base": 0.7},
         {"n": 3},
+        {"censored": 0.99},
         {"n": None},
         {"cuts": "6x"},
         {"simulations": 10**7},

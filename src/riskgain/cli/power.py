@@ -24,6 +24,7 @@ def _setting(flag: str, metavar: str, description: str, required: bool = False) 
     Option("--per-sd", "SD", "The SDs that odds ratios are for; 1 by default.", kind=float),
     _setting("--correlation", "R,R", "Of the marker with the reference's predictor."),
     _setting("--marker-prevalence", "P,P", "Makes the marker binary."),
+    _setting("--censored", "SHARE,SHARE", "The share lost before the horizon."),
     Option(
         "--cuts",
         "CUTS",

@@ -10,8 +10,8 @@ from riskgain.inference import intervals
 from riskgain.inference.bootstrap import blocks
 from riskgain.inference.workers import spread_over_workers
 from riskgain.numerics.jit import Array
+from riskgain.planning.trials import Tracked, Trial
 from riskgain.records.estimate import finite
-from riskgain.validation.trials import Tracked, Trial
 
 SUMMARY = [
     "mean",

@@ -12,8 +12,8 @@ from riskgain.cohort import checks
 from riskgain.errors import InputError
 from riskgain.inference import intervals
 from riskgain.planning.runner import Runner
+from riskgain.planning.trials import Tracked, Trial
 from riskgain.records.estimate import finite
-from riskgain.validation.trials import Tracked, Trial
 
 SMALLEST_STUDY, _LARGEST_SEARCHED = 20, 1_000_000
 _MOST_TRIES = 15
@@ -72,7 +72,8 @@ class Goal:
         achieved, error, _ = tried[size]
         near = abs(achieved - self.target) <= max(2 * error, 0.02 * self.target)
         note = None if near else "No size tried meets the goal closely; this is the nearest."
-        row = [self.name, self.kind, self.target, finite(achieved), error, size * risk, note]
+        events = size * trial.population.events_seen
+        row = [self.name, self.kind, self.target, finite(achieved), error, events, note]
         return replace(trial, n=size), row
 
     def _measure(self, trial: Trial, runner: Runner) -> tuple[float, float, float]:

@@ -7,11 +7,11 @@ from typing import Any
 from riskgain.measures.sources import DELONG
 from riskgain.planning.runner import SUMMARY
 from riskgain.planning.size_search import FOUND
+from riskgain.planning.trials import Tracked
 from riskgain.records import MeasureInfo, Record, Table
 from riskgain.results.rows import describe
 from riskgain.results.sample import versions
 from riskgain.validation import thresholds
-from riskgain.validation.trials import Tracked
 
 #: The size of a scenario's studies, its settings by name, and what was found for it.
 Line = tuple[int | None, Mapping[str, Any], Sequence[Any]]

@@ -10,10 +10,11 @@ import numpy as np
 
 from riskgain.cohort import checks
 from riskgain.errors import InputError, check_limit
-from riskgain.models.population import STEEPEST, Population
+from riskgain.planning.population import STEEPEST, Population
+from riskgain.planning.trials import Trial
 from riskgain.validation import thresholds
-from riskgain.validation.trials import Trial
 
+_MOST_CENSORED = 0.95
 _SETTINGS = ("prevalence", "or_base", "auc_base", "or_marker", "correlation", "marker_prevalence")
 
 
@@ -35,6 +36,8 @@ def scenarios_of(options: Mapping[str, Any], sizes: int) -> list[Scenario]:
     sides = ("two-sided", "one-sided", "greater")
     one_sided = checks.choice("alternative", options["alternative"], sides) != "two-sided"
     grid = {name: _values(name, options[name]) for name in _SETTINGS}
+    if options["censored"] is not None:
+        grid["censored"] = _values("censored", options["censored"])
     check_limit("scenarios", math.prod(map(len, grid.values())) * max(sizes, 1))
     scenarios = []
     for values in product(*grid.values()):
@@ -65,7 +68,9 @@ def _population(settings: Mapping[str, Any], per_sd: float) -> Population:
     if present is not None:
         checks.proportion("marker_prevalence", present)
     marker = _slope("or_marker", settings["or_marker"], 1 if present else per_sd)
-    population = Population(prevalence, 0, marker, correlation, present)
+    if (censored := checks.share("censored", settings.get("censored", 0))) > _MOST_CENSORED:
+        raise InputError(f"censored must lie between 0 and {_MOST_CENSORED}, but got {censored:g}.")
+    population = Population(prevalence, 0, marker, correlation, present, censored)
     if auc is None:
         return replace(population, base=_slope("or_base", settings["or_base"], per_sd))
     if not 0.5 <= auc < 1:

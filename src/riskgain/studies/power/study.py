@@ -7,12 +7,12 @@ from riskgain.cohort import checks
 from riskgain.errors import InputError, check_limit
 from riskgain.planning.runner import Runner
 from riskgain.planning.size_search import SMALLEST_STUDY, Goal
+from riskgain.planning.trials import tracked
 from riskgain.results.power import Line, power_record
 from riskgain.results.result import Result
 from riskgain.studies import inputs
 from riskgain.studies.power.scenarios import Scenario, scenarios_of
 from riskgain.typing import Alternative, Cuts, Numbers
-from riskgain.validation.trials import tracked
 
 
 def power(
@@ -25,6 +25,7 @@ def power(
     per_sd: float = 1,
     correlation: Numbers = 0,
     marker_prevalence: Numbers | None = None,
+    censored: Numbers | None = None,
     cuts: Cuts | None = None,
     target_power: float | None = None,
     target_width: float | None = None,
@@ -46,6 +47,8 @@ def power(
         per_sd: The number of standard deviations that the odds ratios are for.
         correlation: That of the marker with the reference's predictor.
         marker_prevalence: Makes the marker binary, and present in this share of patients.
+        censored: The share of patients lost before the horizon. The risk and the odds ratios are
+            then those of the event by the horizon, and the models are Cox's.
         cuts: Risks; multiples of the prevalence such as ["0.5x", "1x", "2x"], the default; or
             "tertiles", "quartiles" or "quintiles" of each study's reference risks.
         target_power: Find the sample size at which the test of `measure` has this power.
@@ -76,8 +79,7 @@ def _simulate(options: dict[str, Any]) -> Result:
     runner = Runner(simulations, level, inputs.workers(options.pop("n_jobs")))
     sizes = _sizes(options)
     scenarios = scenarios_of(options, len(sizes))
-    several_cuts = len(scenarios[0].trial.cuts) > 1
-    wanted = {k: item for k, item in tracked().items() if several_cuts or "clinical" not in k}
+    wanted = tracked([scenario.trial for scenario in scenarios])
     sought: list[Line] = []
     if sizes:
         scenarios = [

@@ -1,13 +1,15 @@
 """The population that studies are simulated from (Cook and Paynter 2011).
 
 logit risk = α + β_base·X + β_marker·M, where X is standard normal, and M is too or else is binary.
+With censoring that is the risk by a horizon of 1, which each patient meets at a constant hazard.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import exprel, ndtr, ndtri
 
+from riskgain.cohort.coding import EVENT, NO_EVENT
 from riskgain.errors import InputError
 from riskgain.numerics.jit import Array
 from riskgain.numerics.lazy import lazy
@@ -27,6 +29,8 @@ class Population:
     marker: float
     correlation: float = 0.0
     marker_prevalence: float | None = None
+    #: The share of patients who are lost before the horizon, all at one constant hazard.
+    censored: float = 0.0
 
     @lazy
     def _grid(self) -> tuple[Array, Array]:
@@ -47,6 +51,24 @@ class Population:
         return float(
             brentq(lambda alpha: (chances * expit(alpha + eta)).sum() - self.prevalence, -900, 900)
         )
+
+    @lazy
+    def loss_hazard(self) -> float:
+        from scipy.optimize import brentq
+
+        return float(brentq(lambda hazard: self._shares_ending(hazard)[1] - self.censored, 0, 1e9))
+
+    @property
+    def events_seen(self) -> float:
+        """The share of patients whose event is observed."""
+        return self._shares_ending(self.loss_hazard)[0] if self.censored else self.prevalence
+
+    def _shares_ending(self, loss_hazard: float) -> tuple[float, float]:
+        """The shares whose follow-up ends before the horizon with the event, and with a loss."""
+        eta, chances = self._grid
+        hazard = np.logaddexp(0, self.intercept + eta)
+        time_at_risk = chances * exprel(-hazard - loss_hazard)
+        return float((hazard * time_at_risk).sum()), float(loss_hazard * time_at_risk.sum())
 
     @property
     def base_auc(self) -> float:
@@ -72,6 +94,20 @@ class Population:
 
     def draw(self, n: int, seed: int, start: int, stop: int) -> tuple[Array, Array]:
         """Studies `start` to `stop`: their columns of ones, X and M, and their signed outcomes."""
+        columns, eta, uniform = self._patients(n, seed, start, stop)
+        return columns, 2.0 * (uniform < expit(eta)) - 1
+
+    def draw_timed(self, n: int, seed: int, study: int) -> tuple[Array, Array, Array]:
+        """The same study, followed to the horizon: its X and M, its times and its status codes."""
+        columns, eta, uniform = (part[0] for part in self._patients(n, seed, study, study + 1))
+        event = -np.log1p(-uniform) / np.logaddexp(0, eta)
+        loss = np.random.default_rng([seed, study, 1]).exponential(size=n) / self.loss_hazard
+        end = np.minimum(loss, 1)
+        codes = np.where(event < end, EVENT, NO_EVENT).astype(np.int8)
+        return columns[1:], np.minimum(event, end), codes
+
+    def _patients(self, n: int, seed: int, start: int, stop: int) -> tuple[Array, Array, Array]:
+        """Each study's columns, its log odds, and the uniform numbers that decide its outcomes."""
         columns, uniform = np.ones((stop - start, 3, n)), np.empty((stop - start, n))
         for row, study in enumerate(range(start, stop)):
             random = np.random.default_rng([seed, study])
@@ -84,4 +120,4 @@ class Population:
         if self.marker_prevalence is not None:
             columns[:, 2] = columns[:, 2] > -ndtri(self.marker_prevalence)
         truth = np.tile([self.intercept, self.base, self.marker], (stop - start, 1))
-        return columns, 2.0 * (uniform < expit(combine(truth, columns))) - 1
+        return columns, combine(truth, columns), uniform
