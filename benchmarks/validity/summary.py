@@ -51,8 +51,8 @@ def summary():
             "missed_by", ascending=False, kind="stable"
         )
         worst = [
-            f"{cell.design}: {cell.quantity} **{cell.value:g}** ({cell.target}; {cell.studies:,.0f} "
-            "studies)"
+            f"{cell.design}: {cell.quantity} **{cell.value:g}** "
+            f"({cell.target}; {cell.studies:,.0f} studies)"
             for cell in missed[:_MISSES_SHOWN].itertuples()
         ]
         if len(missed) > _MISSES_SHOWN:
