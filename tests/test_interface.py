@@ -23,16 +23,13 @@ FUNCTIONS |= {
     for name, method in inspect.getmembers(rg.Result, inspect.isfunction)
     if not name.startswith("_")
 }
-#: These are still being annotated.
-PENDING = ("compare", "markers")
-EACH = [name for name in FUNCTIONS if name not in PENDING]
 
 
 def parameters(function):
     return [each for each in inspect.signature(function).parameters.values() if each.name != "self"]
 
 
-@pytest.mark.parametrize("name", EACH)
+@pytest.mark.parametrize("name", FUNCTIONS)
 def test_a_docstring_describes_its_signature(name):
     function = FUNCTIONS[name]
     text = inspect.getdoc(function)

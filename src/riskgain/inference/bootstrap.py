@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from riskgain.errors import check_limit
 from riskgain.inference.analysis import Analysis, Slot
 from riskgain.inference.workers import spread_over_workers
 from riskgain.numerics.jit import Array
@@ -43,6 +44,8 @@ def bootstrap(analysis: Analysis, apparent: Mapping[Slot, Array], plan: Resampli
     """Resample the given slots."""
     if not (apparent and plan.count):
         return Replicates()
+    values = plan.count * sum(value.shape[1] for value in apparent.values())
+    check_limit("resampled values", values, "Use fewer resamples, or ask for fewer measures.")
     spans = blocks(plan.count, len(analysis.masses.cohort))
     replicates = Replicates(
         {

@@ -128,7 +128,8 @@ class Inference:
         critical = concentration(masses.cohort).critical_value(self.level)
         concentrated, critical = np.isnan(critical), np.nan_to_num(critical, nan=2)
         if measure.closed_form and not (optimistic or self.prefer_resampling):
-            closed.fill(finding, terms, critical)
+            if measure.band == "all" or (measure.band == "difference" and len(terms) == 2):
+                closed.fill(finding, terms, critical)
         elif all(term in self.deviations for term in terms):
             deviations = [self.deviations[term][0] for term in terms]
             corrected = self._corrected(terms) if optimistic else None

@@ -44,7 +44,9 @@ def spread_over_workers(
             if client := getattr(backend, "client", None):
                 stack.enter_context(joblib.parallel_config("dask", client=client, scatter=[parcel]))
             workers = n_jobs or (configured if configured != 1 else None) or -1
-            run = joblib.Parallel(workers, prefer="threads", return_as="generator")
+            # The multiprocessing backend can hand its answers over only at the end.
+            return_as = "generator" if backend.supports_return_generator else "list"
+            run = joblib.Parallel(workers, prefer="threads", return_as=return_as)
             answers = run(joblib.delayed(_run)(work, parcel, task) for task in tasks)
         for answer in answers:
             advance()

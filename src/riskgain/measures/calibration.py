@@ -213,10 +213,15 @@ def ici(view: View) -> Array:
     return np.where(_separated(view), np.nan, view.masses.mean(np.abs(distance, out=distance)))
 
 
+def has_smooth_curve(view: View) -> bool:
+    """Whether the risks take enough distinct values for a spline."""
+    return len(_knots(view)) >= 3
+
+
 @shared
 def _curve_risks(view: View) -> tuple[Array, Array | None]:
     """Where the curve is drawn; and, if it is not a spline, those risks' distinct places."""
-    if len(_knots(view)) >= 3:
+    if has_smooth_curve(view):
         low, high = quantiles_of(view, logits(view.predictions), np.array([0.005, 0.995]))[0]
         ends, half = expit(np.array([low, high])), _CURVE_POINTS // 2
         wanted = np.r_[

@@ -89,6 +89,8 @@ class Measure:
     comparable: bool = True
     #: The interval of one model's value: none, or Wilson's for a proportion.
     interval: Literal["normal", "wilson", "none"] = "normal"
+    #: Which of a curve's intervals are drawn. Others are spared their closed form at every point.
+    band: Literal["all", "difference", "none"] = "all"
     #: Variances within events and non-events (or groups) have the divisor n - 1.
     unbiased: bool = False
     #: It makes a choice on the data unless `cuts` make it, so even a supplied score is optimistic.

@@ -45,21 +45,33 @@ def _ratio(view: View, thresholds: tuple[float, ...], rule: Rule) -> tuple[Array
     return value, (top - value * bottom) / denominator
 
 
-def _declare(rule: Rule, curve: bool = False, **declaration: Any) -> None:
-    def influence(view: View, point: int) -> Array:
-        tp, fn, fp, tn = _ratio(view, view.options.cuts, rule)[1][:, :, point, None]
-        above = categories(view.predictions, view.options.cuts) > point
-        return view.masses.influence(above * (tp - fn) + fn, above * (fp - tn) + tn)
+def _influence(view: View, thresholds: tuple[float, ...], rule: Rule, point: int) -> Array:
+    tp, fn, fp, tn = _derivatives(view, thresholds, rule)[:, :, point, None]
+    above = categories(view.predictions, thresholds) > point
+    return view.masses.influence(np.where(above, tp, fn), np.where(above, fp, tn))
 
+
+@shared
+def _derivatives(view: View, thresholds: tuple[float, ...], rule: Rule) -> Array:
+    return _ratio(view, thresholds, rule)[1]
+
+
+def _declare(rule: Rule, curve: bool = False, **declaration: Any) -> None:
     declaration |= {"family": "utility", "needs": (RISKS, HORIZON, CUTS)}
-    Measure(points=at_cuts, influence=influence, **declaration)(
-        lambda view: _ratio(view, view.options.cuts, rule)[0]
-    )
+    Measure(
+        points=at_cuts,
+        influence=lambda view, point: _influence(view, view.options.cuts, rule, point),
+        **declaration,
+    )(lambda view: _ratio(view, view.options.cuts, rule)[0])
     if curve:
+        # The same measure by the same method, so that a curve agrees with the rows at each cut.
+        declaration["band"] = "difference" if declaration["id"] == "net_benefit" else "none"
         declaration |= {"id": declaration["id"] + "_curve", "interval": "normal", "kind": "curve"}
-        Measure(points=lambda view: [Point(at=at) for at in view.options.grid], **declaration)(
-            lambda view: _ratio(view, view.options.grid, rule)[0]
-        )
+        Measure(
+            points=lambda view: [Point(at=at) for at in view.options.grid],
+            influence=lambda view, point: _influence(view, view.options.grid, rule, point),
+            **declaration,
+        )(lambda view: _ratio(view, view.options.grid, rule)[0])
 
 
 _declare(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from riskgain.errors import check_limit
 from riskgain.inference import intervals
 from riskgain.inference.bootstrap import blocks
 from riskgain.inference.workers import spread_over_workers
@@ -34,6 +35,12 @@ class Runner:
 
     def run(self, trials: list[Trial], wanted: list[Tracked]) -> Iterator[Array]:
         """Each trial's (wanted, 3, simulations) results."""
+        sizes = [trial.n for trial in trials]
+        remedy = "Simulate a smaller study: an interval's width falls as the root of the size."
+        check_limit("rows in a simulated study", max(sizes, default=0), remedy)
+        check_limit(
+            "simulated rows", self.simulations * sum(sizes), "Use fewer simulations or scenarios."
+        )
         tasks = [(trial, *span) for trial in trials for span in blocks(self.simulations, trial.n)]
         done = []
         for task, found in zip(

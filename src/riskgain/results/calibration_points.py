@@ -16,7 +16,11 @@ _LEAST_SHARE = 0.025
 
 def calibration_points(view: View, level: float) -> dict[str, Array]:
     fine = bands(view)
-    groups = fine.coarsened(tenths(view), int(_LEAST_SHARE * len(view.cohort)))
+    ends = tenths(view)
+    # A long run of ties is a group of its own, wherever it starts.
+    starts = fine.under(fine.ordered[ends - 1])
+    wanted = np.r_[ends, starts[ends - starts > len(view.cohort) / 10]]
+    groups = fine.coarsened(wanted, int(_LEAST_SHARE * len(view.cohort)))
     risks = band_risks(view, view.p[0])[fine.places()]
     cells = np.empty(len(view.cohort), np.uint16)
     cells[ranking(view.predictions).order[0]] = groups.places()

@@ -8,15 +8,14 @@ import numpy as np
 from riskgain.inference.analysis import Slot
 from riskgain.inference.estimation import Inference
 from riskgain.measures import catalogue, shapes
+from riskgain.measures.calibration import has_smooth_curve
 from riskgain.measures.views import View
 from riskgain.numerics.bands import FEWEST
 from riskgain.numerics.jit import Array
 from riskgain.records import Curve
 from riskgain.records.estimate import finite
 from riskgain.results.calibration_points import calibration_points
-from riskgain.validation.request import Wanted
-
-_DECISION = ("net_benefit", "sensitivity", "specificity")
+from riskgain.validation.request import DECISION
 
 
 def curve(
@@ -31,18 +30,6 @@ def curve(
     return Curve(
         kind, plain, {name: finite(value) for name, value in (marks or {}).items()}, **labels
     )
-
-
-def curves_to_estimate(wanted: Wanted) -> Wanted:
-    """The curves that go with the measures asked for."""
-    known = catalogue(False)
-    found: Wanted = []
-    for measure, model, _ in wanted:
-        if measure.id in _DECISION:
-            found += [(known[f"{name}_curve"], model, None) for name in _DECISION]
-        elif measure.id in ("ici", "calibration_slope"):
-            found.append((known["calibration_curve"], model, None))
-    return list(dict.fromkeys(found))
 
 
 def curves(inference: Inference, markers: Mapping[str, tuple[str, Array]]) -> Iterator[Curve]:
@@ -63,16 +50,19 @@ def curves(inference: Inference, markers: Mapping[str, tuple[str, Array]]) -> It
         band = {"lower": finding.lower, "upper": finding.upper}
         if slot.measure.id == "calibration_curve":
             series = {"predicted": at, "observed": finding.estimate, "apparent": finding.apparent}
-            yield curve("calibration", series | band, model=slot.model)
             view = analysis.whole.views[slot.model]
             points = calibration_points(view, inference.level)
+            if not has_smooth_curve(view):
+                # With so few distinct risks, the curve can only join the points.
+                series, band = points | {"apparent": points["observed"]}, {}
+            yield curve("calibration", series | band, model=slot.model)
             yield curve("calibration_groups", points, model=slot.model)
         elif slot.measure.id == "net_benefit_curve" and slot.reference is None:
             series = {"threshold": at} | {
                 name: inference.findings[
                     Slot(slot.panel, catalogue(False)[f"{name}_curve"], slot.model)
                 ].estimate
-                for name in _DECISION
+                for name in DECISION
             }
             treat_all = 1 - (1 - analysis.masses.risk[0]) / (1 - at)
             yield curve("decision", series | {"treat_all": treat_all}, model=slot.model)

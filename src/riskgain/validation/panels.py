@@ -9,6 +9,7 @@ import numpy as np
 from riskgain.cohort.censoring import stratify_by_dependence, unsupported_horizon
 from riskgain.cohort.cohort import Cohort, Masses
 from riskgain.cohort.selection import Design, Selection
+from riskgain.errors import check_limit
 from riskgain.inference.analysis import Analysis, Contrast, Model, Panel
 from riskgain.measures.views import (
     NEGLIGIBLE,
@@ -18,6 +19,7 @@ from riskgain.measures.views import (
     logits,
     ranking,
 )
+from riskgain.numerics.bands import FEWEST
 from riskgain.numerics.jit import Array
 from riskgain.numerics.ranks import rank
 from riskgain.validation.thresholds import (
@@ -56,10 +58,13 @@ def prepare(
         references = [models[c.reference].predictions for c in contrasts[:1]]
         first = next((p for p in [*references, *risks] if p.is_risk), None)
         settled, cuts_from = settle_cuts(cuts, panels[0].masses, first)
+        check_limit("models × cuts", len(risks) * len(settled), "Use fewer models, or fewer cuts.")
         views = [View(predictions, panels[0].masses) for predictions in risks] if with_grid else []
         options = replace(
             options, cuts=settled, grid=decision_grid(views, settled) if views else ()
         )
+    work = len(panels) * len(models) * max(len(options.cuts), 1)
+    check_limit("subgroups × horizons × models × cuts", work, "Split the study into several calls.")
     return Prepared(Analysis(models, contrasts, panels, options), cuts_from, dependence)
 
 
@@ -119,6 +124,8 @@ def _directions(models: Mapping[str, Model]) -> list[Array]:
 
 
 def _unusable(cohort: Cohort, design: Design) -> str | None:
+    if len(cohort) < FEWEST:
+        return "This subgroup has under five patients, whose risks its estimates would tell."
     if cohort.time is not None and cohort.time[-1] < (cohort.horizon or 0):
         return "Nobody in this subgroup was followed to the horizon."
     if empty := cohort.empty_class():

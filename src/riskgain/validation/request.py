@@ -7,6 +7,7 @@ from riskgain.errors import InputError, suggestion
 from riskgain.inference.analysis import Analysis
 from riskgain.measures import catalogue
 from riskgain.measures.declare import Measure
+from riskgain.records.parts import total_of
 
 Wanted = list[tuple[Measure, str, str | None]]
 #: The measures that a decision curve shows.
@@ -24,7 +25,7 @@ def requested_ids(measures: Any) -> list[str]:
         raise InputError(
             f"measures must be 'standard', 'all' or a list of ids, but got {measures!r}."
         )
-    ids = [text.strip().removesuffix("_nonevents").removesuffix("_events") for text in ids]
+    ids = [total_of(text.strip()) for text in ids]
     known = {
         key: m
         for groups in (False, True)

@@ -1,0 +1,191 @@
+"""Attempts to read patients back from what a small study saves."""
+
+import json
+import re
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from cohorts import OUTCOMES, simulate
+from statsmodels.api import Logit
+
+import riskgain as rg
+from riskgain.numerics.bands import Bands, curve_points, inner_range, roundest_between
+
+CUTS = [0.15, 0.4]
+QUICK = {"bootstrap": 20, "n_jobs": 1}
+STUDIES = {
+    "supplied": lambda data, outcome: rg.compare(
+        data, outcome, risks=["old", "new"], cuts=CUTS, recalibrate=False, **QUICK
+    ),
+    "fitted": lambda data, outcome: rg.compare(
+        data, outcome, models=["x", "rcs(x, 3) + m"], by="site", measures="all", **QUICK
+    ),
+    "score": lambda data, outcome: rg.compare(data, outcome, scores=["x", "m"], **QUICK),
+    "markers": lambda data, outcome: rg.markers(
+        data, outcome, ["m", "noise"], base="x", checkpoint="kept", **QUICK
+    ),
+    "prognosis": lambda data, outcome: rg.prognosis(data, outcome, "x", values=[0]),
+}
+
+
+@pytest.mark.parametrize(
+    ("study", "kind", "n"),
+    [
+        ("supplied", "binary", 60),
+        ("supplied", "competing", 200),
+        ("fitted", "binary", 101),
+        ("fitted", "censored", 121),
+        ("score", "groups", 61),
+        ("markers", "binary", 81),
+        ("prognosis", "groups", 101),
+    ],
+)
+def test_no_saved_file_holds_a_patients_value(study, kind, n, tmp_path, monkeypatch):
+    # Among thousands of numbers one may match by chance, but a leak does so in every sample.
+    leaks = None
+    for seed in range(3):
+        folder = tmp_path / str(seed)
+        folder.mkdir()
+        monkeypatch.chdir(folder)
+        data = simulate(n, seed)
+        result = STUDIES[study](data, OUTCOMES[kind])
+        result.save("result.json")
+        if n < 100:
+            result.save("result.html")
+        found = values_told(data, folder)
+        if not (leaks := found if leaks is None else leaks & found):
+            break
+    assert not leaks
+
+
+def numbers_in(part, place=""):
+    """Each number of a JSON document, with the place where it stands."""
+    if isinstance(part, dict):
+        for name, value in part.items():
+            yield from numbers_in(value, f"{place}/{part.get('kind', '')} {name}")
+    elif isinstance(part, list):
+        for value in part:
+            yield from numbers_in(value, place)
+    elif isinstance(part, str):
+        yield from ((place, float(text)) for text in re.findall(r"\d+\.\d+", part))
+    elif isinstance(part, float):
+        yield place, abs(part)
+
+
+def values_told(data, folder):
+    """Where a folder's files hold a patient's value, or the mean of two neighbours' values."""
+    documents = [json.loads(path.read_bytes()) for path in folder.rglob("*.json")]
+    for page in folder.glob("*.html"):
+        # A figure's coordinates are its curve's, which the JSON holds more exactly.
+        text = re.sub(r"<svg.*?</svg>", "", page.read_text("utf-8"), flags=re.DOTALL)
+        documents.append({"html": text})
+    numbers = list(numbers_in(documents))
+    assert len(numbers) > 50
+    fitted = Logit(data.y, np.c_[np.ones(len(data)), data.x]).fit(disp=False).predict()
+    found = set()
+    for name, values in data[["x", "m", "old", "new", "time"]].assign(fitted=fitted).items():
+        ordered = np.sort(values)
+        sought = np.abs(np.r_[ordered, (ordered[1:] + ordered[:-1]) / 2])
+        spellings = {
+            f"{float(f'{value:.{digits}g}'):.8g}" for value in sought for digits in (6, 17)
+        }
+        found |= {(name, place) for place, number in numbers if f"{number:.8g}" in spellings}
+    return found
+
+
+def ranks_told(document, model, data):
+    """Each rank at which some curve tells how many events lie under it."""
+    n, events = len(data), data.y.sum()
+    ranks = {0, n}
+    for curve in document["curves"]:
+        if curve["model"] != model:
+            continue
+        series = {name: np.array(values, float) for name, values in curve["series"].items()}
+        if curve["kind"] == "roc":
+            above = series["sensitivity"] * events + series["false_positive"] * (n - events)
+            ranks |= {*(n - above).round()}
+        elif curve["kind"] == "decision":
+            under = (1 - series["sensitivity"]) * events + series["specificity"] * (n - events)
+            ranks |= {*under.round()}
+        elif curve["kind"] == "calibration_groups":
+            ranks |= {*np.cumsum(series["n"])}
+    for kind in ("distribution", "marker_distribution"):
+        own = [c for c in document["curves"] if (c["kind"], c["model"]) == (kind, model)]
+        if own:
+            shares = np.array([curve["series"]["share"] for curve in own])
+            ranks |= {*np.cumsum([events, n - events] @ shares).round()}
+    return sorted(ranks)
+
+
+@pytest.mark.parametrize("n", [60, 97, 200])
+@pytest.mark.parametrize("given", [{"risks": ["old", "new"]}, {"models": ["x", "m"]}])
+def test_all_of_a_models_curves_together_isolate_nobody(n, given, tmp_path):
+    data = simulate(n, seed=n)
+    result = rg.compare(data, "y", cuts=[0.3], bootstrap=0, **given)
+    document = json.loads(result.save(tmp_path / "result.json")[0].read_text("utf-8"))
+    for model in next(iter(given.values())):
+        ranks = ranks_told(document, model, data)
+        assert len(ranks) > n / 10
+        assert np.diff(ranks).min() >= 5
+        for kind, name in [("calibration", "predicted"), ("predictiveness", "quantile")]:
+            assert result.curves(kind).query("model == @model")[name].size <= n / 5 + 1
+
+
+def test_a_histogram_is_true_to_its_edges():
+    data = simulate(150)
+    bins = rg.compare(data, "y", scores="x").curves("distribution")
+    for group, rows in [("events", data.y == 1), ("non-events", data.y == 0)]:
+        own = bins[bins.group == group]
+        counts = np.bincount(np.digitize(data.x[rows], own["from"][1:]), minlength=len(own))
+        assert own.share.to_numpy() == pytest.approx(counts / rows.sum(), abs=1e-5)
+
+
+def test_a_cell_of_one_cannot_be_read_or_worked_out():
+    old = np.r_[np.linspace(0.02, 0.18, 40), np.linspace(0.3, 0.8, 30), 0.1234]
+    new = np.r_[old[:-1] * 1.05, 0.7777]
+    y = np.r_[np.arange(70) % 3 == 0, True]
+    result = rg.compare({"y": y, "old": old, "new": new}, "y", risks=["old", "new"], cuts=0.25)
+    cells = result.tables("reclassification")
+    assert cells.n.tolist() == [40, 1, 0, 30]
+    hidden = cells.model_risk.isna()
+    assert (hidden == cells.reference_risk.isna()).all()
+    # O/E tells the sum of all risks, so what the shown cells leave must be of five or more.
+    assert cells.n[hidden].sum() >= 5 and hidden[1] and not hidden.all()
+
+
+def test_a_subgroup_of_under_five_has_no_estimates():
+    data = simulate(60)
+    data.loc[:3, ["site", "y"]] = [["east", 0], ["east", 1]] * 2
+    table = rg.compare(data, "y", risks="new", by="site", bootstrap=0).table
+    east = table[table.subgroup.str.endswith("east", na=False)]
+    assert east.size and east.apparent.isna().all() and east.note.str.contains("under five").all()
+
+
+def test_a_study_of_under_five_has_no_curves():
+    data = {"y": [0, 1, 0, 1], "p": [0.11, 0.52, 0.33, 0.74]}
+    assert rg.compare(data, "y", risks="p").record.curves == []
+
+
+@pytest.mark.parametrize("tied", [False, True])
+@pytest.mark.parametrize("n", [5, 9, 63, 30_000])
+def test_bands_hold_five_and_keep_ties_together(n, tied):
+    values = np.sort(simulate(max(n, 9), tied=tied).x[:n])
+    bands = Bands(values)
+    bands.split_finely()
+    sizes = np.diff(bands.boundaries)
+    assert sizes.min() >= 5 and sizes.sum() == n
+    assert all(values[b - 1] < values[b] for b in bands.boundaries[1:-1])
+    assert tied or sizes.max() <= max(9, n / 2000)
+    slow = [values[start:stop].mean() for start, stop in pairwise(bands.boundaries)]
+    assert bands.means(values) == pytest.approx(slow)
+    low, high = inner_range(np.r_[values[::-1], np.nan])
+    assert (low, high) == pytest.approx((values[:5].mean(), values[-5:].mean()))
+    points = curve_points(values)
+    assert len(points) <= min(100, n / 5) and low - 1e-9 <= points[0] <= points[-1] <= high + 1e-9
+
+
+def test_the_roundest_number_between_two():
+    pairs = [(1.1, 1.2), (-3, 4), (0.0961, 0.1234), (120, 4000), (1, np.nextafter(1, 2))]
+    found = [roundest_between(*pair) for pair in pairs]
+    assert found == [1.15, 0, 0.1, 2000, np.nextafter(1, 2)]
