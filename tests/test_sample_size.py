@@ -120,3 +120,19 @@ def test_the_command_saves_a_result_that_loads_and_draws(command, tmp_path):
     assert np.interp(906, sizes, widths) == approx(1, abs=0.01)
     assert (tmp_path / "size.csv").read_text().startswith("criterion,n,events")
     assert "Stat Med 40:4230" in (tmp_path / "size.html").read_text("utf-8")
+
+
+def small_notes(n, **models):
+    random = np.random.default_rng(2)
+    y, p = binormal(n, 0.2, 0.8, random)
+    data = {"y": y, "p": p} | {f"z{i}": random.normal(size=n) for i in range(20)}
+    notes = rg.compare(data, "y", **models, bootstrap=0).notes
+    return " ".join(note for note in notes if "the sample is small" in note)
+
+
+def test_a_comparison_says_when_its_sample_is_small_for_its_purpose():
+    assert "small for validating" in small_notes(300, risks="p")
+    assert not small_notes(700, risks="p")
+    wide = " + ".join(["p", *(f"z{i}" for i in range(20))])
+    assert "small for developing wide" in small_notes(700, models={"one": "p", "wide": wide})
+    assert not small_notes(700, models=["p", "p + z0"])

@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from riskgain.cohort.coding import COMPETING, EVENT, NO_EVENT
+from riskgain.numerics import proportional_loss
 from riskgain.numerics.cox import RiskSets
 from riskgain.numerics.draws import resample_counts
 from riskgain.numerics.jit import Array
@@ -44,6 +45,8 @@ class Cohort:
     fine_gray: bool = False
     #: Censoring gets strata if it turns out to depend on the predictors.
     automatic_censoring: bool = False
+    #: Each row's relative hazard of being lost, if that differs within a stratum.
+    loss_hazards: Array | None = None
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -160,6 +163,7 @@ class Cohort:
             clusters=clusters,
             time=part(self.time),
             strata=part(self.strata),
+            loss_hazards=part(self.loss_hazards),
         )
 
     def resample(self, seed: int, start: int, stop: int) -> "Masses":
@@ -228,11 +232,15 @@ class Masses:
     @lazy
     def inverse_survival(self) -> Array:
         """One over the chance of being uncensored at the row's time, or at the horizon."""
-        return inverse_survival(self.w, self.cohort.lost, *self._curves(self.cohort.strata))
+        lost, hazards = self.cohort.lost, self.cohort.loss_hazards
+        curves, size = self._curves(self.cohort.strata)
+        if hazards is None:
+            return inverse_survival(self.w, lost, curves, size)
+        return proportional_loss.inverse_survival(self.w, lost, curves[0], size, hazards)
 
     @lazy
     def pooled_inverse_survival(self) -> Array:
-        if self.cohort.strata is None:
+        if self.cohort.strata is None and self.cohort.loss_hazards is None:
             return self.inverse_survival
         return inverse_survival(self.w, self.cohort.lost, *self._curves(None))
 
@@ -279,13 +287,17 @@ class Masses:
         effect = np.empty((max(len(by_event), len(self.signed)), len(self.cohort)))
         class_products(by_event, by_nonevent, self.signed, effect)
         if self.cohort.censored:
-            effect += self.through_censoring(effect, self.cohort.strata)
+            effect += self.through_censoring(effect)
         return effect
 
-    def through_censoring(self, effect: Array, strata: Array | None) -> Array:
-        """The influence that comes of estimating the censoring curve, on the sample itself."""
-        curves, size = self._curves(strata)
-        return survival_influence(effect[0], self.w[0], self.cohort.lost, curves[0], size)[None]
+    def through_censoring(self, effect: Array, pooled: bool = False) -> Array:
+        """The influence that comes of estimating the censoring curves, on the sample itself."""
+        cohort = self.cohort
+        curves, size = self._curves(None if pooled else cohort.strata)
+        rows = effect[0], self.w[0], cohort.lost, curves[0], size
+        if pooled or cohort.loss_hazards is None:
+            return survival_influence(*rows)[None]
+        return proportional_loss.survival_influence(*rows, cohort.loss_hazards)[None]
 
     def by_unit(self, influence: Array) -> Array:
         """Rows of influence values as independent terms, whose products sum to their covariance.

@@ -84,7 +84,7 @@ def somers_influence(view: View, inverse_weighted: bool = False) -> Array:
         with_competing = pairs.share * (centred(pairs.earlier, 1) + centred(following, -1))
         influence, by_curve = influence + with_competing, by_curve + with_competing
     if inverse_weighted and cohort.censored:
-        influence += masses.through_censoring(by_curve, None)
+        influence += masses.through_censoring(by_curve, pooled=True)
     return influence / pairs.weight[:, None]
 
 

@@ -127,7 +127,8 @@ def small_sample_notes(record: Record) -> list[str]:
     share = sample.events / known
     patients = f"With {sample.rows_used:,} patients and {sample.events:,} events"
     fitted = [
-        (model.parameters, model.name)
+        # Each cause has coefficients of its own, and these events inform only one set.
+        (model.parameters // 2 if model.kind == "cause_specific" else model.parameters, model.name)
         for model in record.models
         if model.kind in _REGRESSIONS and model.parameters and model.name in aucs
     ]

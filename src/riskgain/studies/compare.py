@@ -12,6 +12,7 @@ from riskgain.measures.views import Options
 from riskgain.models.specification import Specification
 from riskgain.results.comparison import record_of
 from riskgain.results.result import Result
+from riskgain.results.sample_size import small_sample_notes
 from riskgain.studies import inputs
 from riskgain.studies.datasets import dataset_of, external_scheme, scheme_for
 from riskgain.studies.inputs import Data, Reading
@@ -148,6 +149,7 @@ def compare(
         }
         record = record_of(evaluation, inputs.described(settings))
     notes = [*record.notes, *(note for source in sources for note in source.notes)]
+    notes += small_sample_notes(record)
     record = replace(record, notes=list(dict.fromkeys(notes)))
     return Result(record, [source.path for source in sources if source.path])
 
