@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Unpack
 
 from riskgain.cohort import checks
 from riskgain.cohort.outcomes import Outcome, as_outcome
@@ -14,6 +14,7 @@ from riskgain.results.comparison import record_of
 from riskgain.results.result import Result
 from riskgain.results.sample_size import small_sample_notes
 from riskgain.studies import inputs
+from riskgain.studies.combinations import refuse_combinations
 from riskgain.studies.datasets import dataset_of, external_scheme, scheme_for
 from riskgain.studies.inputs import Data, Reading
 from riskgain.studies.labels import checked_labels
@@ -97,10 +98,12 @@ def compare(
     >>> round(result.get("auc", model="glucose", reference="clinic").estimate, 3)
     0.084
     """
+    refuse_combinations(locals())
     outcome, ids = as_outcome(outcome), request.requested_ids(measures)
     level = checks.proportion("level", level)
     plan = inputs.resampling(bootstrap, 0, seed, n_jobs)
-    _refuse_idle_options(risks, scores, models, origin, test_data, folds, repeats)
+    if origin is not None:
+        checks.choice("origin", origin, ("held-out", "fitted-here"))
     roles = {"weights": weights, "cluster": cluster}
     given = {"risks": risks, "scores": scores, "models": models}
     named = [text for option in given for _, text in inputs.by_name(option, given[option])]
@@ -152,25 +155,6 @@ def compare(
     notes += small_sample_notes(record)
     record = replace(record, notes=list(dict.fromkeys(notes)))
     return Result(record, [source.path for source in sources if source.path])
-
-
-def _refuse_idle_options(
-    risks: Any, scores: Any, models: Any, origin: Any, test_data: Any, folds: Any, repeats: Any
-) -> None:
-    if origin is not None:
-        checks.choice("origin", origin, ("held-out", "fitted-here"))
-        if risks is None and scores is None:
-            raise InputError(
-                "origin= describes supplied risks or scores, and there are none. Leave it out."
-            )
-    if test_data is not None and not models:
-        raise InputError(
-            "test_data= evaluates fitted models. Give models=, or pass that table as data."
-        )
-    if test_data is not None and (folds is not None or repeats is not None):
-        raise InputError(
-            "folds= and repeats= cross-validate, and test_data= judges on another table. Give one."
-        )
 
 
 def _sources_of(specifications: list[Specification]) -> dict[str, dict[str, str] | None]:
