@@ -1,8 +1,8 @@
 """Categories out of text: which spellings are one category, and which only look alike."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from riskgain.errors import LIMITS
 from riskgain.tables.cells import TextStyle
-from riskgain.tables.levels import Levels, case_matters, label_key, numeric_levels
+from riskgain.tables.levels import Levels, case_matters, label_key, numeric_levels, plain_label
 from riskgain.tables.words import Fault, distinct, first, is_missing, matching, tidy
 
 # As a program writes a number, so that nothing is lost by showing the number itself.
@@ -52,7 +52,8 @@ def read_categories(
     counts = np.bincount(rows, minlength=len(words))[places].tolist()
     labels = shown if identifiers else _usual_spellings(shown, counts)
     number_of = dict(zip(labels, values[places].tolist(), strict=True))
-    order = sorted(number_of, key=lambda label: (number_of[label], label.lower(), label))
+    alphabetical = sorted(sorted(number_of), key=str.lower)
+    order = sorted(alphabetical, key=number_of.__getitem__)
     code_of = {label: code for code, label in enumerate(order)}
     codes = np.full(len(words), -1, dtype=np.intp)
     codes[places] = [code_of[label] for label in labels]
@@ -92,19 +93,21 @@ def _usual_spellings(words: list[str], counts: list[int]) -> list[str]:
 
 def _looks(label: str) -> str:
     """What two labels share if a reader could take them for one."""
-    label = label_key(label, keep_case=True).casefold()
+    label = plain_label(label).casefold()
     if not _NUMERAL.fullmatch(label):
         return label
     whole, _, fraction = label.removeprefix("+").replace(",", ".").partition(".")
     return f"{whole.lstrip('0')}.{fraction.rstrip('0')}"
 
 
-def _groups(words: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
+def _groups(words: list[str], key: Callable[[str], str]) -> list[list[str]]:
     """The sets of two or more words with one key."""
-    groups = defaultdict(list)
-    for word in words:
-        groups[key(word)].append(word)
-    return [group for group in groups.values() if len(group) > 1]
+    keys = list(map(key, words))
+    groups: dict[str, list[str]] = {shared: [] for shared, n in Counter(keys).items() if n > 1}
+    for word, shared in zip(words, keys, strict=True):
+        if shared in groups:
+            groups[shared].append(word)
+    return list(groups.values())
 
 
 def _listing(groups: list[list[str]]) -> str:

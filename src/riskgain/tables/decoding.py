@@ -31,7 +31,8 @@ def read_text(stream: io.BufferedReader, name: str, encoding: str | None) -> tup
         text, notes = (content.decode(encoding), []) if encoding else _decode(content)
         if "\0" in text:
             raise ValueError("it is not a text table, nor in another format that riskgain reads")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), notes
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    return newlines.decode(text.removeprefix("\ufeff"), final=True), notes
 
 
 def check_unpacked(name: str, unpacked: int, packed: int) -> None:

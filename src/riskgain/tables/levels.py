@@ -47,7 +47,7 @@ class Levels:
     def find(self, value: object) -> int | None:
         """The level that a user means by `value`, which is its label or its code."""
         text = str(value).strip()
-        folded = [label_key(label).casefold() for label in self.labels]
+        folded = [plain_label(label).casefold() for label in self.labels]
         codes = self._spelt_values()
         number = as_number(text)
         numbers = [] if number is None else [as_number(code) for code in codes]
@@ -56,7 +56,7 @@ class Levels:
             (text, codes),
             (number, numbers),
             (text, self.labels),
-            (label_key(text).casefold(), folded),
+            (plain_label(text).casefold(), folded),
         ]
         return next((known.index(key) for key, known in searches if known.count(key) == 1), None)
 
@@ -134,9 +134,14 @@ class Levels:
         return list(map(str, self.values.tolist()))
 
 
+def plain_label(label: str) -> str:
+    """With single, ordinary spaces, and letters of ordinary width."""
+    return " ".join(normalize("NFKC", label).split())
+
+
 def label_key(label: str, keep_case: bool = False) -> str:
     """What the spellings of one category share. Short labels keep their case: Ce is not cE."""
-    label = " ".join(normalize("NFKC", label).split())
+    label = plain_label(label)
     folded = label.casefold()
     if folded in ("yes", "no", "true", "false"):
         return folded

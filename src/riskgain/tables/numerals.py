@@ -92,7 +92,8 @@ class _Spellings:
         self.above = matching(words, _ABOVE + _FIGURES) & unread
         # Bounds with no number beside them, such as "<60" and ">=60", are categories.
         if style.below_limit and (stored | (unread & matching(words, "^" + _FIGURES))).any():
-            self.words = pc.replace_substring_regex(self.words, f"{_BELOW}|{_ABOVE}", "")
+            limits = pc.replace_substring_regex(self.words, f"{_BELOW}|{_ABOVE}", "")
+            self.words = pc.if_else(self.below | self.above, limits, self.words)
         self.fits = {mark: matching(self.words, _number_pattern(mark)) & unread for mark in ".,"}
 
     def read(self) -> NDArray[np.float64] | Fault:
@@ -178,7 +179,10 @@ class _Spellings:
         mostly_words = (
             words.sum() >= numeric.sum() and self.counts[words].sum() > self.counts[numeric].sum()
         )
-        remedy = f"Replace it with a number, or read it as missing with {option('missing', word)}."
+        remedy = (
+            f"Replace it with a number, or read it as missing with {option('missing', word)}. If "
+            "these are codes of categories, write C(...) in a formula."
+        )
         return Fault(index, f"which is not a number. {remedy}", is_category=bool(mostly_words))
 
     def _quantities(self, words: Mask, numeric: Mask) -> Mask:

@@ -122,7 +122,7 @@ def _unpadded(text: str, separator: str) -> str:
         text = text.replace("\t", " ")
         if any(padding in f"\n{text}\n" for padding in ("  ", "\n ", " \n")):
             return re.sub(rf"(?m)(?<!\S)({_QUOTED})|^ +| +(?= |$)", r"\1", text)
-    elif f'{separator} "' in text or '  "' in text:
+    elif '"' in text and (f'{separator} "' in text or '  "' in text):
         return re.sub(rf"(?<![^{re.escape(separator)}\n]) *({_QUOTED})", r"\1", text)
     return text
 
