@@ -23,6 +23,8 @@ FUNCTIONS |= {
     for name, method in inspect.getmembers(rg.Result, inspect.isfunction)
     if not name.startswith("_")
 }
+OUTCOMES = {"Binary": rg.Binary, "Survival": rg.Survival, "Groups": rg.Groups}
+FUNCTIONS |= OUTCOMES
 
 
 def parameters(function):
@@ -36,7 +38,7 @@ def test_a_docstring_describes_its_signature(name):
     section = re.search(r"^Args:\n(.*?)\n\n", text, re.DOTALL | re.MULTILINE)
     described = re.findall(r"^    \**(\w+): \S", section[1], re.MULTILINE) if section else []
     assert sorted(described) == sorted(each.name for each in parameters(function))
-    assert "\nReturns:\n" in text
+    assert "\nReturns:\n" in text or name in OUTCOMES
     assert [each.name for each in parameters(function) if each.annotation is typing.Any] == []
     assert inspect.signature(function).return_annotation not in (
         typing.Any,
@@ -71,6 +73,11 @@ rg.auc(y, p, cuts=[0.1])  # call-arg
 rg.nri(y, p)  # call-arg
 rg.hosmer_lemeshow(y, p, reference=p)  # call-arg
 rg.from_table([[1, 2], [3, 4]], [[4, 3], [2, 1]], origin="heldout")  # arg-type
+rg.compare("a.csv", "y", risks="p", origin="heldout")  # arg-type
+rg.compare("a.csv", "y", risk="p")  # call-arg
+rg.compare("a.csv", "y", models={"a": 3})  # dict-item
+rg.power(prevalence=0.1, or_marker=2, alternative="greater")  # arg-type
+rg.Survival("time", "status", 5, competing="finegray")  # arg-type
 rg.c_harrell(y, p)  # arg-type
 rg.auc(y, p).estimated  # attr-defined
 rg.acu(y, p)  # attr-defined

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from riskgain.records import Comparison, Curve, Estimate, ModelInfo, Record, Table
+from riskgain.records.parts import Part, total_of
 from riskgain.report import numbers
 from riskgain.report.text import NO_BREAK_SPACE
 
 NOT_CLINICAL = "not clinical thresholds"
 DISCOVERY_RATE = 0.05
-PARTS = ("_events", "_nonevents")
 
 
 class Line(NamedTuple):
@@ -255,11 +255,12 @@ class Lookup:
 
     def is_part(self, measure: str) -> bool:
         """Whether a measure is the events or non-events part of another."""
-        return measure.endswith(PARTS) and bool(self.rows(measure.rpartition("_")[0]))
+        total = total_of(measure)
+        return total != measure and bool(self.rows(total))
 
     def has_parts(self, measure: str) -> bool:
         """Whether a measure is the total of two parts."""
-        return bool(self.rows(measure + PARTS[0]))
+        return bool(self.rows(Part.EVENTS.of(measure)))
 
     def label(self, measure: str) -> str:
         """A measure's name for readers."""

@@ -36,10 +36,8 @@ def estimates(finding: Finding) -> Iterator[Estimate]:
         )
 
 
-def describe(measure: Measure, part: Part | str | None = None) -> MeasureInfo:
+def describe(measure: Measure, part: Part | None = None) -> MeasureInfo:
     """A measure's declaration for the reader."""
-    if isinstance(part, str):
-        part = Part[part[1:].upper()] if part else None
     label = f"{measure.label}, {part.value}" if part else measure.label
     assert measure.kind != "curve"
     return MeasureInfo(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from riskgain.records.parts import parts_of
 from riskgain.report import numbers
 from riskgain.report.blocks import Block, Paragraph, Section
 from riskgain.report.content import estimates, tables
@@ -11,7 +12,7 @@ from riskgain.report.content.limits import Limits
 from riskgain.report.content.pictures import pictures
 from riskgain.report.content.slider import sliders
 from riskgain.report.content.subgroups import HETEROGENEITY
-from riskgain.report.lookup import PARTS, Lookup
+from riskgain.report.lookup import Lookup
 
 #: What a summary shows under each heading, unless more is asked for.
 _LEADING = {
@@ -48,7 +49,7 @@ def opening(lookup: Lookup, limits: Limits) -> list[Paragraph]:
 def _published(lookup: Lookup) -> list[Paragraph]:
     pair = lookup.pairs[0]
     total, events, nonevents = (
-        lookup.first("nri" + part, pair.model, pair.reference) for part in ("", *PARTS)
+        lookup.first(name, pair.model, pair.reference) for name in ("nri", *parts_of("nri"))
     )
     if not (total and events and nonevents):
         return []

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from riskgain.records import Comparison, Estimate
+from riskgain.records.parts import Part, parts_of
 from riskgain.report import numbers
 from riskgain.report.blocks import TextTable, text_tables
 from riskgain.report.content.answer import VERDICTS, reason
 from riskgain.report.content.limits import Limits, evenly_spaced, first_few
-from riskgain.report.lookup import PARTS, Line, Lookup
+from riskgain.report.lookup import Line, Lookup
 from riskgain.report.text import in_sentence, listing, sentence
 
 Rows = Sequence[Estimate | None]
@@ -126,10 +127,14 @@ def _by_parts(
     lines = [line for line in lines if lookup.get(line, pair.model, pair.reference)]
     events, nonevents, totals = (
         [
-            lookup.get(line._replace(measure=line.measure + suffix), pair.model, pair.reference)
+            lookup.get(
+                line._replace(measure=part.of(line.measure)) if part else line,
+                pair.model,
+                pair.reference,
+            )
             for line in lines
         ]
-        for suffix in (*PARTS, "")
+        for part in (*Part, None)
     )
     has_parts = any(events)
     columns = [
@@ -230,7 +235,7 @@ def long_table(
         row
         for measure in measures
         if not lookup.is_test(measure)
-        for name in (measure, *(measure + part for part in PARTS))
+        for name in (measure, *parts_of(measure))
         for row in lookup.rows(name)
         if row.subgroup is None
     ]

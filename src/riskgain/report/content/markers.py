@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from riskgain.records import Estimate
+from riskgain.records.parts import parts_of
 from riskgain.report import numbers
 from riskgain.report.blocks import Block, Paragraph, Section, TextTable, text_tables
 from riskgain.report.content import phrases
@@ -13,7 +14,7 @@ from riskgain.report.content.estimates import Column, column, footnotes, p_colum
 from riskgain.report.content.limits import Limits, evenly_spaced, first_few
 from riskgain.report.content.pictures import pictures
 from riskgain.report.content.tables import words
-from riskgain.report.lookup import DISCOVERY_RATE, PARTS, Line, Lookup
+from riskgain.report.lookup import DISCOVERY_RATE, Line, Lookup
 from riskgain.report.text import counted, in_sentence, listing, sentence
 
 _RATIOS = ("odds_ratio", "hazard_ratio", "odds_ratio_per_sd", "hazard_ratio_per_sd")
@@ -72,7 +73,7 @@ def summary(lookup: Lookup, limits: Limits) -> list[Block]:
     else:
         columns += _values(lookup, names, _IMPORTANCE, None, interval=False)
     columns += [p_column(tests), _q_column(tests)]
-    wanted = (name + part for name in asked_for(lookup) for part in (*PARTS, ""))
+    wanted = (name for total in asked_for(lookup) for name in (*parts_of(total), total))
     asked = [name for name in lookup.present(wanted) if name not in _MAIN_TESTS]
     return [
         *text_tables("Leading markers", [("Marker", [*map(lookup.named, names)])], columns, [more]),

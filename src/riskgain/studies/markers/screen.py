@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack, cast
 
 import numpy as np
 
 from riskgain.cohort import checks
-from riskgain.cohort.outcomes import Groups, Survival, as_outcome
+from riskgain.cohort.outcomes import Groups, Outcome, Survival, as_outcome
 from riskgain.cohort.patients import Patients
 from riskgain.errors import InputError
 from riskgain.formulas.formula import Formula
@@ -18,6 +17,7 @@ from riskgain.inference.workers import single_threaded_blas, spread_over_workers
 from riskgain.measures import catalogue
 from riskgain.measures.views import Options
 from riskgain.records import Estimate, MeasureInfo, ModelInfo, Record, Table
+from riskgain.records.parts import Part
 from riskgain.results.characteristics import characteristics
 from riskgain.results.notes import design_notes
 from riskgain.results.result import Result
@@ -31,36 +31,44 @@ from riskgain.studies.markers.checkpoint import Checkpoint, fingerprint
 from riskgain.studies.markers.listing import FULL, list_markers, list_pairs, term_of
 from riskgain.studies.markers.one_marker import IMPORTANCE, Marker, Screen
 from riskgain.tables.columns import Column
-from riskgain.typing import TableLike
+from riskgain.typing import (
+    ColumnLike,
+    Cuts,
+    FilePath,
+    Formulas,
+    Measures,
+    Numbers,
+    Pairs,
+    TableLike,
+)
 from riskgain.validation import request, thresholds
 from riskgain.validation.schemes.optimism import OptimismBootstrap
 
 
 def markers(
-    data: Any,
-    outcome: Any,
-    markers: Any,
+    data: TableLike,
+    outcome: Outcome | ColumnLike,
+    markers: Formulas,
     *,
     base: str | None = None,
-    pairs: Any = None,
-    measures: Any = "standard",
-    cuts: Any = None,
-    weights: Any = None,
-    cluster: Any = None,
-    prevalence: Any = None,
+    pairs: Pairs | None = None,
+    measures: Measures = "standard",
+    cuts: Cuts | None = None,
+    weights: ColumnLike | None = None,
+    cluster: ColumnLike | None = None,
+    prevalence: Numbers | None = None,
     recalibrate: bool = True,
     labels: Mapping[str, str] | None = None,
     bootstrap: int | None = None,
     level: float = 0.95,
     seed: int = 0,
     n_jobs: int | None = None,
-    checkpoint: str | PathLike[str] | None = None,
+    checkpoint: FilePath | None = None,
     **reading: Unpack[Reading],
 ) -> Result:
     """Rank markers by what each adds to a base model, or by what each explains alone.
 
-    Each marker uses its own complete rows, with the base refitted on them. The other arguments are
-    those of `compare`.
+    Each marker uses its own complete rows, with the base refitted on them.
 
     Args:
         data: A table or a file's path. Parquet is read one column at a time.
@@ -70,9 +78,21 @@ def markers(
             together gets a row too, if there are at most 30.
         pairs: Pairs of markers to compare by a paired bootstrap on their common rows, or "all".
         measures: Ids to report beside the usual ones, or "all".
+        cuts: Risk thresholds, or "tertiles", "quartiles" or "quintiles".
+        weights: Sampling weights.
+        cluster: What groups rows that are not independent.
+        prevalence: For a case-control study, the population's risk.
+        recalibrate: Whether predictiveness describes the risks after recalibration.
         labels: The words to show for columns and markers, such as {"crp": "C-reactive protein"}.
         bootstrap: The resamples for each marker, 200 by default. With 0, values are apparent.
+        level: The intervals' level.
+        seed: Fixes the resamples.
+        n_jobs: The number of workers; all cores by default. It never changes a number.
         checkpoint: A folder that keeps finished markers, so that a rerun computes only the rest.
+        **reading: `sheet`, `decimal`, `encoding`, `separator` and `missing`, for files.
+
+    Returns:
+        A result whose models are the markers, the most useful first.
 
     >>> import riskgain as rg
     >>> result = rg.markers(rg.example("pima"), "type", ["bp", "glu", "skin"], base="age + bmi")
@@ -292,10 +312,10 @@ def _contrast(
 
 def _descriptions(rows: list[Estimate]) -> dict[str, MeasureInfo]:
     known = {
-        m.id + part: describe(m, part)
+        m.id_of(part): describe(m, part)
         for m in catalogue(False).values()
         if m.kind != "curve"
-        for part in ("", "_events", "_nonevents")
+        for part in (None, *Part)
     }
     for kind in ("odds", "hazard"):
         for suffix, unit in (("", "unit"), ("_per_sd", "standard deviation")):
