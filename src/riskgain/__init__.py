@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from riskgain.errors import InputError as InputError
+from riskgain.errors import PredictionWarning as PredictionWarning
 from riskgain.version import __version__ as __version__
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ _MEASURES = "riskgain.studies.functions"
 
 
 def __dir__() -> list[str]:
-    return sorted(["InputError", *_HOMES, *import_module(_MEASURES).__all__])
+    return sorted(["InputError", "PredictionWarning", *_HOMES, *import_module(_MEASURES).__all__])
 
 
 if not TYPE_CHECKING:

@@ -13,6 +13,10 @@ class InputError(ValueError):
         self.impersonal = impersonal or message
 
 
+class PredictionWarning(UserWarning):
+    """Some new patients got no risk, or lie outside the range that a model was fitted on."""
+
+
 LIMITS = {
     "rows": 50_000_000,
     "columns": 500_000,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias, TypedDict
 
 
 class Values(Protocol):
@@ -24,6 +24,17 @@ class Learner(Protocol):
     """A model with scikit-learn's interface, to be fitted here."""
 
     def fit(self, *args: Any, **kwargs: Any) -> Any: ...
+
+
+class Reading(TypedDict, total=False):
+    """Options that settle what a file leaves open; see docs/input.md."""
+
+    sheet: str | int | None
+    decimal: str | None
+    encoding: str | None
+    separator: str | None
+    missing: Any
+    below_limit: Literal["half", "limit"] | None
 
 
 FilePath: TypeAlias = str | PathLike[str]

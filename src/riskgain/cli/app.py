@@ -6,7 +6,17 @@ import typer
 from typer.core import TyperCommand
 
 import riskgain
-from riskgain.cli import compare, demo, from_table, markers, power, prognosis, report, sample_size
+from riskgain.cli import (
+    compare,
+    demo,
+    from_table,
+    markers,
+    power,
+    predict,
+    prognosis,
+    report,
+    sample_size,
+)
 from riskgain.errors import InputError
 
 
@@ -31,6 +41,7 @@ app = typer.Typer(
 for command in (
     compare.compare,
     markers.markers,
+    predict.predict,
     power.power,
     sample_size.sample_size,
     prognosis.prognosis,

@@ -16,7 +16,7 @@ from riskgain.cli.running import run
     Option(
         "--risk",
         "COL",
-        "A column of predicted risks. Repeatable.",
+        'A column of predicted risks, or "NAME = EQUATION". Repeatable.',
         repeatable=True,
         keyword="risks",
     ),

@@ -1,9 +1,9 @@
 """From what was typed on the command line to what the library takes."""
 
-import re
 from collections.abc import Callable, Sequence
 
 from riskgain.errors import InputError
+from riskgain.formulas.tokens import split_name
 
 
 def listed(text: str) -> list[str]:
@@ -37,13 +37,7 @@ def time_or_end(text: str) -> float | str:
 
 def named_formulas(texts: Sequence[str]) -> list[tuple[str, str]]:
     """Each "name = formula"; a bare formula is its own name."""
-    matches = (
-        re.fullmatch(r"\s*([^=(`<>!]+?)\s*=(?!=)\s*(.*?)\s*", text, re.DOTALL) for text in texts
-    )
-    return [
-        (match[1], match[2]) if match else (text, text)
-        for text, match in zip(texts, matches, strict=True)
-    ]
+    return list(map(split_name, texts))
 
 
 def formulas(what: str) -> Callable[[Sequence[str]], dict[str, str]]:

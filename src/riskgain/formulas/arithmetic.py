@@ -12,9 +12,12 @@ from riskgain.formulas.categories import KnownCategories
 from riskgain.formulas.syntax import COMPARISONS, Node, written
 from riskgain.formulas.tokens import Wording, shortened
 from riskgain.numerics.jit import Array
+from riskgain.tables.levels import as_number
 
 # As near to 0 and 1 as a risk can be while 1 - risk still differs from both.
 _NEAREST = 2.0**-53
+# Past this a risk is 0 or 1 anyway, and an overflow would be taken for a fault.
+_LARGEST_EXPONENT = 300.0
 _LINKS = ("logit", "cloglog")
 _FUNCTIONS: dict[str, Callable[..., Array]] = {
     "I": np.positive,
@@ -90,6 +93,14 @@ def label_test(node: Node) -> tuple[str, str] | None:
     return None
 
 
+def labels_in(node: Node) -> dict[str, list[str]]:
+    """The labels that each column is compared with."""
+    labels: dict[str, list[str]] = {}
+    for column, label in dict.fromkeys(filter(None, map(label_test, node.walk()))):
+        labels.setdefault(column, []).append(label)
+    return labels
+
+
 def is_condition(node: Node) -> bool:
     """Whether its values are only 1 and 0."""
     if node.calls("I"):
@@ -121,7 +132,7 @@ class Calculator:
         if node.kind == "call":
             arguments = [self.value(part) for part in node.parts]
             if node.value in ("exp", "expit"):
-                arguments = [self._exponent(arguments[0])]
+                arguments = [self._exponent(arguments[0], _LARGEST_EXPONENT)]
             return _FUNCTIONS[node.value](*arguments)
         if test := label_test(node):
             matches = self._has_label(*test)
@@ -189,13 +200,18 @@ class Calculator:
         # An undefined operand stays undefined, even through a comparison or a power of 1.
         return np.where(np.isnan(left) | np.isnan(right), np.nan, result)
 
-    def _exponent(self, values: Array) -> Array:
-        return np.where(np.isinf(values), np.nan, values) if self.strict else values
+    def _exponent(self, values: Array, largest: float = np.inf) -> Array:
+        if not self.strict:
+            return values
+        return np.where(np.isinf(values), np.nan, np.minimum(values, largest))
 
     def _has_label(self, column: str, label: str) -> Array:
         levels, known = self.rows.column(column).levels(), self.known.get(column)
         codes, answers = self.rows.codes(column), np.append(np.zeros(len(levels.labels)), np.nan)
-        if (level := levels.find(label)) is not None:
+        level = levels.find(label)
+        if level is not None and known and _are_two_codes(label, levels.labels[level], known):
+            level = None
+        if level is not None:
             answers[level] = 1
             return np.asarray(answers[codes])
         # A few new patients need not have every category, but then all of theirs must be known.
@@ -213,6 +229,11 @@ def remedy_for(culprit: Node) -> str:
         risk = shortened(written(culprit.parts[0], "/"))
         return f"{culprit.value} takes a risk from 0 to 1. For a percentage, write {risk}/100"
     return "Correct the value, or use a transform that allows it, such as log1p for zeros"
+
+
+def _are_two_codes(first: str, second: str, known: KnownCategories) -> bool:
+    """Whether a model tells apart two spellings of one number, such as 042 and 0042."""
+    return first != second and as_number(first) is not None and {first, second} <= {*known.labels}
 
 
 def _inside(risks: Array, zero: Array | float = 0.0, one: Array | float = 1.0) -> Array:

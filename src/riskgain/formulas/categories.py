@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -41,35 +42,38 @@ class KnownCategories:
 
     def _match_loosely(self, levels: Levels, places: list[int]) -> None:
         """One table may hold 1 and 2 where the other has labels for them, or "1.0" and "2.0"."""
+        own = [_Spelling(*pair) for pair in zip(self.labels, self.values, strict=True)]
+        new = [_Spelling(*pair) for pair in zip(levels.labels, levels.values.tolist(), strict=True)]
+        # Where both tables word their codes, equal numbers may mean different things: 042 and 0042.
+        by_number = all(one.is_plain for one in own) or all(one.is_plain for one in new)
         keys: dict[object, list[int]] = {}
-        for place, (label, value) in enumerate(zip(self.labels, self.values, strict=True)):
-            if place not in places:
-                for key in _spellings(label, value, levels.values.dtype != object):
-                    keys.setdefault(key, []).append(place)
-        were_numbers = not any(isinstance(value, str) for value in self.values)
-        had_labels = any(
-            label != value and as_number(label) != value
-            for label, value in zip(self.labels, self.values, strict=True)
-        )
-        # Where both tables label their codes, the same code may mean different things.
-        stored = levels.labels if had_labels and levels.value_labels else levels.values.tolist()
-        for level, (label, value) in enumerate(zip(levels.labels, stored, strict=True)):
-            if places[level] < 0:
-                spellings = _spellings(label, value, were_numbers)
-                found = {place for key in spellings for place in keys.get(key, [])}
-                if len(found) == 1:
-                    places[level] = found.pop()
+        for place, spelling in enumerate(own):
+            for key in spelling.keys(by_number) if place not in places else ():
+                keys.setdefault(key, []).append(place)
+        for level, spelling in enumerate(new):
+            found = {place for key in spelling.keys(by_number) for place in keys.get(key, [])}
+            if places[level] < 0 and len(found) == 1:
+                places[level] = found.pop()
+
+
+class _Spelling(NamedTuple):
+    label: str
+    value: Stored
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is a number that is shown as itself."""
+        return not isinstance(self.value, str) and self.label == str(self.value).removesuffix(".0")
+
+    def keys(self, by_number: bool) -> set[object]:
+        """What it may be called. Case tells short labels apart, as in Ce and cE."""
+        keys: set[object] = {self.label.casefold() if len(self.label) >= 3 else self.label}
+        if by_number:
+            keys.add(as_number(self.value) if isinstance(self.value, str) else self.value)
+        return keys - {None}
 
 
 def levels_present(rows: Rows, column: str) -> list[int]:
     """The levels of a column that these rows have."""
     codes = rows.codes(column)
     return [int(level) for level in np.flatnonzero(np.bincount(codes[codes >= 0]))]
-
-
-def _spellings(label: str, value: Stored, as_numbers: bool) -> set[object]:
-    """What else a category may be called. Case tells short labels apart, as in Ce and cE."""
-    keys: set[object] = {value, label.casefold() if len(label) >= 3 else label}
-    if as_numbers and isinstance(value, str) and (number := as_number(value)) is not None:
-        keys.add(number)
-    return keys

@@ -93,9 +93,9 @@ class Coding:
                 target *= evaluated[factor][column]
         return found
 
-    def expressions(self) -> list[str]:
+    def expressions(self, digits: int | None = None) -> list[str]:
         """Each of the design's columns as arithmetic on the data's."""
-        return self._joined([factor.expressions() for factor in self.factors], "*")
+        return self._joined([factor.expressions(digits) for factor in self.factors], "*")
 
     @lazy
     def _dependents(self) -> dict[str, list[int]]:

@@ -6,7 +6,13 @@ import numpy as np
 
 from riskgain.cohort.patients import Rows
 from riskgain.errors import InputError, suggestion
-from riskgain.formulas.arithmetic import Calculator, check_arithmetic, label_test, remedy_for
+from riskgain.formulas.arithmetic import (
+    Calculator,
+    check_arithmetic,
+    label_test,
+    labels_in,
+    remedy_for,
+)
 from riskgain.formulas.categories import KnownCategories, levels_present
 from riskgain.formulas.formula import gaps_of
 from riskgain.formulas.syntax import Node, parse
@@ -34,18 +40,22 @@ class Equation:
             raise self._wording.refusal(
                 f"has {leaked[0]!r}, which is the outcome itself. Leave it out"
             )
-        labels: dict[str, dict[str, None]] = {}
         #: The columns whose reference category is written out, as in 0*(sex == "F").
-        self._listed_in_full = set()
-        for node in self.tree.walk():
-            if test := label_test(node):
-                labels.setdefault(test[0], {})[test[1]] = None
-            elif column := _column_with_reference(node):
-                self._listed_in_full.add(column)
+        self._listed_in_full = set(map(_column_with_reference, self.tree.walk()))
         self._named = {
-            column: KnownCategories(list(named), [_as_stored(label) for label in named])
-            for column, named in labels.items()
+            column: KnownCategories(labels, list(map(_as_stored, labels)))
+            for column, labels in labels_in(self.tree).items()
         }
+
+    @property
+    def standard_text(self) -> str:
+        """The text as typed, with each column's name such that it needs no table to be read."""
+        pieces, end = [], 0
+        for node in self.tree.walk():
+            if node.kind == "column":
+                pieces += [self.text[end : node.start], quoted_name(node.value)]
+                end = node.end
+        return "".join([*pieces, self.text[end:]]).strip()
 
     def gaps(self, column: Callable[[str], Column]) -> dict[str, Array]:
         """Where each of its columns is missing."""
@@ -65,6 +75,11 @@ class Equation:
             if bad.any():
                 raise self._no_risk(calculator, risks, bad)
         return risks
+
+    def values(self, rows: Rows) -> Array:
+        """Its value in each row, whether or not that is a risk."""
+        with np.errstate(all="ignore"):
+            return Calculator(rows, self._named, strict=True).value(self.tree)
 
     def _check_categories(self, rows: Rows, column: str, known: KnownCategories) -> None:
         """Refuse a category that would be taken for the reference by mistake."""
@@ -115,8 +130,8 @@ def gaps_in(rows: Rows, columns: Sequence[str]) -> Array:
     """The rows that lack any of some columns."""
     gaps = np.zeros(len(rows), bool)
     for name in columns:
-        categorical = rows.column(name).is_categorical()
-        gaps |= rows.codes(name) < 0 if categorical else np.isnan(rows.numbers(name))
+        if name not in rows.filled:
+            gaps |= rows.take(rows.column(name).missing())
     return gaps
 
 

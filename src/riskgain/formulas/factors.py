@@ -7,11 +7,11 @@ import numpy as np
 
 from riskgain.cohort.patients import Rows
 from riskgain.errors import InputError
-from riskgain.formulas.arithmetic import Calculator, check_arithmetic, label_test, remedy_for
+from riskgain.formulas.arithmetic import Calculator, check_arithmetic, labels_in, remedy_for
 from riskgain.formulas.categories import KnownCategories, levels_present
 from riskgain.formulas.knots import place_knots
 from riskgain.formulas.syntax import Node, written, written_number
-from riskgain.formulas.tokens import Wording, quoted_name, quoted_text
+from riskgain.formulas.tokens import Wording, quoted_name, quoted_text, shortened
 from riskgain.numerics.jit import Array
 from riskgain.numerics.splines import KNOT_SHARES, spline_columns
 
@@ -149,8 +149,13 @@ class CodedFactor:
             return [self.label + "′" * place for place in range(len(self.knots) - 1)]
         if self.degree == 1:
             return [self.label]
-        stem = _less(self.node, self.centre) if self.centre else f"{self.label} "
-        return [f"{stem}^{power}" for power in range(1, self.degree + 1)]
+        base = _less(self.node, self.centre) if self.centre else ""
+        return [f"{self.label} {base}^{power}" for power in range(1, self.degree + 1)]
+
+    @property
+    def axis(self) -> str:
+        """What is inside any C, rcs or poly, in the user's words."""
+        return self.node.value if self.node.kind == "column" else shortened(written(self.node))
 
     def columns(self, rows: Rows) -> Array:
         """Its columns in any rows, as (columns, rows)."""
@@ -166,15 +171,15 @@ class CodedFactor:
             return np.cumprod(np.tile(x - self.centre, (self.degree, 1)), axis=0)
         return x[None]
 
-    def expressions(self) -> list[str]:
-        """Each column as arithmetic that can stand in a product."""
+    def expressions(self, digits: int | None = None) -> list[str]:
+        """Each column as arithmetic that can stand in a product. `digits` rounds a spline's."""
         if self.categories:
             column = written(self.node)
             return [f"({column} == {quoted_text(label)})" for label in self.categories.labels]
         if self.degree > 1:
             base = _less(self.node, self.centre) if self.centre else written(self.node, "^")
             return [base, *(f"{base}^{power}" for power in range(2, self.degree + 1))]
-        return [written(self.node, "*"), *map(self._bend, self.knots[:-2])]
+        return [written(self.node, "*"), *(self._bend(k, digits) for k in self.knots[:-2])]
 
     def codes(self, rows: Rows) -> Array:
         """Each row's place among its categories."""
@@ -213,28 +218,30 @@ class CodedFactor:
             f"is not a finite number in {bad.sum():,} of the rows",
         )
 
-    def _bend(self, knot: float) -> str:
+    def _bend(self, knot: float, digits: int | None) -> str:
         first, before, last = self.knots[0], self.knots[-2], self.knots[-1]
-        cubes = [f"pmax({_less(self.node, k)[1:-1]}, 0)^3" for k in (knot, before, last)]
-        near, far = (last - knot) / (last - before), (before - knot) / (last - before)
-        return (
-            f"({cubes[0]} - {written_number(near)}*{cubes[1]} + {written_number(far)}*{cubes[2]})"
-            f"/{written_number((last - first) ** 2)}"
-        )
+        cubes = [f"pmax({_less(self.node, k, digits)[1:-1]}, 0)^3" for k in (knot, before, last)]
+        numbers = (last - knot) / (last - before), (before - knot) / (last - before)
+        near, far, scale = (written_number(x, digits) for x in (*numbers, (last - first) ** 2))
+        return f"({cubes[0]} - {near}*{cubes[1]} + {far}*{cubes[2]})/{scale}"
 
 
 def compared_categories(node: Node, rows: Rows) -> dict[str, KnownCategories]:
-    """The categories of each column that some arithmetic compares with a label."""
+    """The categories of each column that some arithmetic compares with a label.
+
+    A column is left out if one of those labels may be a slip of the pen.
+    """
     known = {}
-    for column in dict.fromkeys(test[0] for part in node.walk() if (test := label_test(part))):
+    for column, labels in labels_in(node).items():
         levels = rows.column(column).levels()
-        labels = [t[1] for part in node.walk() if (t := label_test(part)) and t[0] == column]
         # An identifier's values are patients' data, and so are not kept.
-        if not _like_identifier(len(levels.labels), len(levels.codes)):
-            spelt = {level: label for label in labels if (level := levels.find(label)) is not None}
+        if _like_identifier(len(levels.labels), len(levels.codes)):
+            continue
+        spelt = {level: label for label in labels if (level := levels.find(label)) is not None}
+        absent = [label for label in labels if levels.find(label) is None]
+        if not absent or set(levels_present(rows, column)) <= spelt.keys():
             shown = [spelt.get(level, label) for level, label in enumerate(levels.labels)]
-            if len(spelt) == len(set(labels)):
-                known[column] = KnownCategories(shown, levels.values.tolist())
+            known[column] = KnownCategories([*shown, *absent], [*levels.values.tolist(), *absent])
     return known
 
 
@@ -266,8 +273,9 @@ def _centre(x: Array, degree: int) -> float:
     return round(mean, -math.floor(math.log10(spread)))
 
 
-def _less(node: Node, number: float) -> str:
-    return f"({written(node, '+')} {'-' if number >= 0 else '+'} {written_number(abs(number))})"
+def _less(node: Node, number: float, digits: int | None = None) -> str:
+    sign = "-" if number >= 0 else "+"
+    return f"({written(node, '+')} {sign} {written_number(abs(number), digits)})"
 
 
 def _listed(labels: list[str]) -> str:

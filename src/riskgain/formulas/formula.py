@@ -3,11 +3,9 @@
 import copy
 import itertools
 import math
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
-
-import numpy as np
+from typing import Literal
 
 from riskgain.cohort.patients import Rows
 from riskgain.errors import check_limit
@@ -49,7 +47,7 @@ class Formula:
     """A checked formula.
 
     `outcome` names the columns that cannot be predictors, and `design` those that a pattern also
-    leaves out, such as the weights.
+    leaves out, such as the weights. `supplied` are equations that it may use by their names.
     """
 
     def __init__(
@@ -59,9 +57,15 @@ class Formula:
         resolve: Callable[[str], str],
         outcome: Collection[str],
         design: Collection[str] = (),
+        supplied: Mapping[str, Node] | None = None,
     ) -> None:
         self.text, wording = text, Wording("formula", text)
-        tokens = list(tokenize(wording, names, resolve))
+        equations = {name: tree for name, tree in (supplied or {}).items() if name not in names}
+
+        def find(name: str) -> str:
+            return name if name in equations else resolve(name)
+
+        tokens = list(tokenize(wording, [*names, *equations], find))
         if len(tokens) > 1 and tokens[1][:2] == ("symbol", "~") and tokens[0].value in outcome:
             tokens = tokens[1:]
         if tokens and tokens[0][:2] == ("symbol", "~"):
@@ -69,7 +73,7 @@ class Formula:
         if leaked := [t.value for t in tokens if t.kind == "column" and t.value in outcome]:
             raise wording.refusal(f"has {leaked[0]!r}, which is the outcome itself. Leave it out")
         expansion = Expansion(wording)
-        self.terms = sorted(expansion.terms(parse(wording, tokens)), key=len)
+        self.terms = sorted(expansion.terms(parse(wording, tokens).replacing(equations)), key=len)
         check_limit("model columns", len(self.terms), _FEWER)
         special = expansion.special
         self.offsets = _offsets([node for node in special if node.calls("offset")], wording)
@@ -139,11 +143,6 @@ class Formula:
         strata = Strata.learn(self.strata, every) if self.strata else None
         return Coding(coded, products, terms, offsets, strata, frozenset(interactions))
 
-    def _matrix(self, rows: Rows, learned: dict[str, Any]) -> Matrix:
-        if not learned:
-            learned["coding"] = self.coding(rows)
-        return learned["coding"].matrix(rows)
-
     def _with(self, terms: list[Term], offsets: list[Factor], strata: list[Factor]) -> "Formula":
         formula = copy.copy(self)
         formula.terms, formula.offsets, formula.strata, formula.panel = terms, offsets, strata, None
@@ -192,7 +191,7 @@ class Formula:
 
 def gaps_of(column: Column) -> Array:
     """Where a predictor is missing."""
-    return column.levels().codes < 0 if column.is_categorical() else np.isnan(column.numbers())
+    return column.missing()
 
 
 def _offsets(calls: list[Node], wording: Wording) -> list[Factor]:

@@ -1,6 +1,6 @@
 """The tree of a formula or an equation. It is never handed to Python, so it cannot run code."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from riskgain.errors import InputError
@@ -40,6 +40,12 @@ class Node(NamedTuple):
     def calls(self, *functions: str) -> bool:
         """Whether it is a call of one of these."""
         return self.kind == "call" and self.value in functions
+
+    def replacing(self, columns: Mapping[str, "Node"]) -> "Node":
+        """The tree, with other arithmetic in the place of some of its columns."""
+        if self.kind == "column" and self.value in columns:
+            return Node("call", "I", (columns[self.value],), self.start, self.end)
+        return self._replace(parts=tuple(part.replacing(columns) for part in self.parts))
 
     def constant(self) -> float | None:
         """Its value, if it is a number with or without a sign."""
@@ -85,9 +91,10 @@ def written(node: Node, within: str | None = None) -> str:
     return f"({text})" if within and rank <= _RANK_OF[within] else text
 
 
-def written_number(value: float) -> str:
-    """The shortest text that reads back as the same number."""
-    return repr(float(value) + 0).removesuffix(".0")
+def written_number(value: float, digits: int | None = None) -> str:
+    """The shortest text that reads back as the number, or as its first significant figures."""
+    rounded = float(value) if digits is None else float(f"{value:.{digits}g}")
+    return repr(rounded + 0).removesuffix(".0")
 
 
 class _Parser:

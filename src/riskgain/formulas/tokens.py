@@ -59,6 +59,12 @@ def shortened(text: str) -> str:
     return text if len(text) <= _SHOWN else f"{text[:_SHOWN]}..."
 
 
+def split_name(text: str) -> tuple[str, str]:
+    """The two sides of "name = formula". A bare formula is its own name."""
+    match = re.fullmatch(r"([^=(`<>!]+)=(?!=)(.*)", text, re.DOTALL)
+    return (match[1].strip(), match[2].strip()) if match and match[1].strip() else (text, text)
+
+
 def quoted_name(column: str) -> str:
     """A column's name as a formula must have it."""
     return column if _PLAIN_NAME.fullmatch(column) else "`" + column.replace("`", "``") + "`"

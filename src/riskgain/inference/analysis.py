@@ -104,7 +104,10 @@ class Analysis:
             panel: Subjects(
                 {
                     name: View(
-                        model.predictions.take(panel.rows), panel.masses, options, model.fitted_here
+                        self.within(panel, model.predictions),
+                        panel.masses,
+                        options,
+                        model.fitted_here,
                     )
                     for name, model in models.items()
                 },
@@ -117,6 +120,13 @@ class Analysis:
     def with_models(self, models: Mapping[str, Model]) -> "Analysis":
         """The same panels and cuts, for other predictions of the same models."""
         return Analysis(models, self.contrasts, self.panels, self.options)
+
+    def within(self, panel: Panel, predictions: Predictions) -> Predictions:
+        """Predictions for all rows at the last horizon, as those of a panel."""
+        horizon = panel.masses.cohort.horizon
+        if horizon is not None and horizon != self.masses.cohort.horizon:
+            predictions = predictions.earlier(horizon)
+        return predictions.take(panel.rows)
 
     @property
     def whole(self) -> Subjects:
@@ -185,7 +195,7 @@ class Analysis:
         resampled, original = {}, {}
         for name, sample in self.subjects[panel].views.items():
             refit = refits.get(name)
-            predictions = refit.predictions.take(panel.rows) if refit else sample.predictions
+            predictions = self.within(panel, refit.predictions) if refit else sample.predictions
             resampled[name] = view = View(predictions, masses, self.options, sample=sample)
             original[name] = View(predictions, panel.masses, self.options, False, sample, view)
         on_resample = Subjects(resampled, self).reusing(self.subjects[panel])

@@ -1,13 +1,14 @@
 """What a measure is given: predictions, the masses to judge them on, and the user's options."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import wraps
+from dataclasses import dataclass, field, replace
+from functools import partial, wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from riskgain.cohort.cohort import Cohort, Masses
+from riskgain.errors import InputError
 from riskgain.numerics.jit import Array
 from riskgain.numerics.newton import EXACT, FOR_RESAMPLES
 from riskgain.numerics.ranks import Ranking, quantiles, rank
@@ -65,6 +66,8 @@ class Predictions:
     hazards: Array | None = None
     #: Each row's fold, if the rows were predicted by several fits. Only a fold's own are ranked.
     folds: Array | None = None
+    #: For a regression on times, what gives the same fits' predictions at an earlier horizon.
+    at_horizon: "Callable[[float], Predictions] | None" = None
     cache: dict[Any, Any] = field(default_factory=dict)
 
     @classmethod
@@ -72,7 +75,10 @@ class Predictions:
         """Several blocks for the same rows, as one."""
         chances = [part.probabilities for part in parts if part.probabilities is not None]
         values = np.vstack([part.values for part in parts])
-        return cls(values, parts[0].is_risk, np.vstack(chances) if chances else None)
+        whole = cls(values, parts[0].is_risk, np.vstack(chances) if chances else None)
+        if parts[0].at_horizon:
+            whole.at_horizon = partial(_stacked_at, parts)
+        return whole
 
     @classmethod
     def gathered(cls, parts: "list[tuple[Array, Predictions]]", size: int) -> "Predictions":
@@ -85,7 +91,8 @@ class Predictions:
             values[:, places] = part.values
             if chances is not None:
                 chances[:, :, places] = part.probabilities
-        return cls(values, first.is_risk, chances)
+        at_horizon = partial(_gathered_at, parts, size) if first.at_horizon else None
+        return cls(values, first.is_risk, chances, at_horizon=at_horizon)
 
     def take(self, rows: Array | None) -> "Predictions":
         """The predictions for some of the rows."""
@@ -95,7 +102,34 @@ class Predictions:
         hazards = None if self.hazards is None else self.hazards.take(rows, axis=1)
         values = self.values.take(rows, axis=1)
         folds = None if self.folds is None else self.folds[rows]
-        return Predictions(values, self.is_risk, chances, self.hazard_shape, hazards, folds)
+        at_horizon = partial(_taken_at, self, rows) if self.at_horizon else None
+        shape = self.hazard_shape
+        return Predictions(values, self.is_risk, chances, shape, hazards, folds, at_horizon)
+
+    def earlier(self, horizon: float) -> "Predictions":
+        """The predictions at a horizon before their own. A score is the same at all."""
+        if not self.is_risk:
+            return self
+        if self.at_horizon is None:
+            raise InputError("These models give a risk for one horizon only. Give one horizon.")
+        if ("earlier", horizon) not in self.cache:
+            found = self.at_horizon(horizon)
+            # A failed refit is set aside later, and must only not be NaN until then.
+            values = np.nan_to_num(found.values, nan=0.5)
+            self.cache["earlier", horizon] = replace(found, values=values, folds=self.folds)
+        return cast(Predictions, self.cache["earlier", horizon])
+
+
+def _stacked_at(parts: list[Predictions], horizon: float) -> Predictions:
+    return Predictions.stacked([part.earlier(horizon) for part in parts])
+
+
+def _gathered_at(parts: list[tuple[Array, Predictions]], size: int, horizon: float) -> Predictions:
+    return Predictions.gathered([(places, part.earlier(horizon)) for places, part in parts], size)
+
+
+def _taken_at(whole: Predictions, rows: Array, horizon: float) -> Predictions:
+    return whole.earlier(horizon).take(rows)
 
 
 @dataclass(eq=False)

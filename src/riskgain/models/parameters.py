@@ -1,5 +1,6 @@
 """A regression's parameters, and the predictions that follow from them for any design."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, NamedTuple
@@ -67,6 +68,11 @@ class Parameters:
             return Predictions(expected, is_risk=False, probabilities=chances)
         if horizon is None:
             return Predictions(etas[0], is_risk=False)
+        found = self._risks_by(etas, strata, horizon)
+        found.at_horizon = partial(self._risks_by, etas, strata)
+        return found
+
+    def _risks_by(self, etas: list[Array], strata: Array | None, horizon: float) -> Predictions:
         etas = [eta.clip(-LARGEST_PREDICTOR, LARGEST_PREDICTOR) for eta in etas]
         baselines = [[baseline.until(horizon) for baseline in cause] for cause in self.baselines]
         if self.kind == "cause_specific":
@@ -88,15 +94,21 @@ class Parameters:
         return risks
 
 
+def steps_of_causes(causes: Sequence[Baseline]) -> Array:
+    """Two causes' steps at the times of either: (block, 2, times)."""
+    times = np.union1d(*(cause.times for cause in causes))
+    steps = np.zeros((len(causes[0].steps), 2, len(times)))
+    for place, cause in enumerate(causes):
+        steps[:, place, np.searchsorted(times, cause.times)] = cause.steps
+    return steps
+
+
 def _incidence(etas: list[Array], baselines: list[list[Baseline]], strata: Array | None) -> Array:
     """The cumulative incidence of the first of two causes."""
     both, risks = np.stack(etas, axis=1), np.empty_like(etas[0])
     for stratum, causes in enumerate(zip(*baselines, strict=True)):
         rows = slice(None) if strata is None else np.flatnonzero(strata == stratum)
-        times = np.union1d(*(cause.times for cause in causes))
-        steps = np.zeros((len(both), 2, len(times)))
-        for place, cause in enumerate(causes):
-            steps[:, place, np.searchsorted(times, cause.times)] = cause.steps
+        steps = steps_of_causes(causes)
         for r in range(len(both)):
             if (eta := both[r][:, rows]).size:
                 risks[r, rows] = cumulative_incidence(np.ascontiguousarray(eta), steps[r])

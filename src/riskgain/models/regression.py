@@ -49,12 +49,14 @@ class RegressionFit(Fit):
         return self.predict_design(self.coding.matrix(rows))
 
     def predict_design(self, matrix: Matrix) -> Predictions:
+        strata = None if matrix.strata is None else matrix.strata.codes
+        return self.parameters.predict(self.linear_predictors(matrix), strata, self.horizon)
+
+    def linear_predictors(self, matrix: Matrix) -> list[Array]:
         columns = matrix.columns
         if matrix.offset is not None:
             columns = np.vstack([columns, matrix.offset])
-        etas = self.parameters.linear_predictors(columns - self.centre[:, None])
-        strata = None if matrix.strata is None else matrix.strata.codes
-        return self.parameters.predict(etas, strata, self.horizon)
+        return self.parameters.linear_predictors(columns - self.centre[:, None])
 
 
 class RegressionTraining(Training):
@@ -126,6 +128,10 @@ class RegressionTraining(Training):
 
     def coefficients(self) -> list[Coefficient]:
         return self.model.coefficients()
+
+    def covariance(self) -> Array:
+        change = np.kron(np.eye(len(self.model.slopes())), self.model.family.basis.to_original)
+        return np.asarray(change @ self.model.covariance @ change.T)
 
     @property
     def rare_terms(self) -> list[str]:

@@ -138,6 +138,10 @@ class Training:
     def coefficients(self) -> list[Coefficient]:
         return []
 
+    def covariance(self) -> Array | None:
+        """That of the slopes of all the design's columns, outcome after outcome, if it has one."""
+        return None
+
     def notes(self) -> Iterator[str]:
         """What a reader should know of this fit."""
         yield from ()

@@ -1,13 +1,16 @@
 """Models that come ready made, and are taken as they are."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from riskgain.cohort import checks
 from riskgain.cohort.patients import Patients, Rows
+from riskgain.formulas.categories import KnownCategories
+from riskgain.formulas.equation import Equation
 from riskgain.formulas.formula import Formula
+from riskgain.formulas.tokens import quoted_name
 from riskgain.measures.views import Predictions
 from riskgain.models.specification import Fit, Specification, Training
 from riskgain.numerics.jit import Array
@@ -46,8 +49,7 @@ class SuppliedColumn(Supplied):
 
     def as_formula(self, template: str) -> Formula:
         (column,) = self.columns
-        written = column if column.isidentifier() else f"`{column.replace('`', '``')}`"
-        return Formula(template.format(written), [], lambda _: column, [])
+        return Formula(template.format(quoted_name(column)), [], str, [])
 
     def gaps(self, column: Callable[[str], Column]) -> dict[str, Array]:
         own = column(self.columns[0])
@@ -55,3 +57,20 @@ class SuppliedColumn(Supplied):
 
     def predict(self, rows: Rows) -> Predictions:
         return Predictions(rows.numbers(self.columns[0])[None], self.is_risk)
+
+
+class SuppliedEquation(Supplied):
+    """An equation for the risk. `known` has the categories of the study that it was saved from."""
+
+    def __init__(
+        self, name: str, equation: Equation, known: Mapping[str, KnownCategories] | None = None
+    ) -> None:
+        super().__init__(name, equation.text, equation.columns)
+        self.equation, self.known = equation, known
+
+    def as_formula(self, template: str) -> Formula:
+        text = template.format(quoted_name(self.name))
+        return Formula(text, [], str, [], supplied={self.name: self.equation.tree})
+
+    def predict(self, rows: Rows) -> Predictions:
+        return Predictions(self.equation.risks(rows, self.known)[None])

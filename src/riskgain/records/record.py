@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from riskgain.records.estimate import Estimate
+from riskgain.records.saved_fit import SavedFit
 
 Cell = str | float | int | bool | None
 Study = Literal["compare", "markers", "power", "prognosis", "from_table", "sample_size"]
@@ -164,6 +165,8 @@ class Record:
     validation: Validation | None = None
     #: With test data, the patients that the models were fitted on; `sample` is those judged.
     training: Sample | None = None
+    #: The models that can predict for new patients.
+    fits: list[SavedFit] = field(default_factory=list)
 
     @property
     def main_table(self) -> Table | None:

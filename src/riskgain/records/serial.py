@@ -22,6 +22,7 @@ _SERIES = {
     "marker_distribution": ("edges", "share"),
     "predictiveness": ("quantile", "risk"),
     "marker_risk": ("marker", "risk"),
+    "spline": ("value", "ratio"),
     "roc_surface": ("first", "second", "third"),
     "posterior": ("marker", "estimate"),
     "likelihood_ratio": ("marker", "estimate"),

@@ -15,7 +15,7 @@ class Paragraph:
     """Running text."""
 
     text: str
-    tone: Literal["answer", "plain", "caution", "technical", "note", "aside"] = "plain"
+    tone: Literal["answer", "plain", "caution", "technical", "note", "aside", "equation"] = "plain"
 
     def __post_init__(self) -> None:
         self.text = visible(self.text)

@@ -77,6 +77,11 @@ FIGURES = {
     "marker_risk": Entry(
         _curves("marker_risk"), "Risk against the marker, over its distribution by outcome."
     ),
+    "spline": Entry(
+        _curves("spline"),
+        "The effect along a curved term, with the other predictors held fixed and a pointwise "
+        "interval. The dot marks the reference value, and triangles mark any knots.",
+    ),
     "subgroups": Entry(lambda lookup: lookup.subgroups, "Each subgroup's estimate and interval."),
     "forest": Entry(
         lambda lookup: (

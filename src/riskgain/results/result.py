@@ -1,23 +1,25 @@
 """What every study returns."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
-from riskgain.errors import InputError, suggestion
+from riskgain.errors import InputError, PredictionWarning, suggestion
 from riskgain.records import Curve, Estimate, Record
 from riskgain.records.estimate import COLUMNS, Parts
 from riskgain.records.parts import parts_of
 from riskgain.records.record import Verdict
 from riskgain.records.serial import from_json
-from riskgain.typing import Code, FilePath
+from riskgain.typing import Code, FilePath, Reading, TableLike
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from riskgain.report.figures import Plots
+    from riskgain.results.fitted_models import Unsaved
 
 _NUMBERS = ("at", "horizon", *COLUMNS[COLUMNS.index("estimate") : COLUMNS.index("method")])
 _NOT_LABELS = ("kind", "series", "marks")
@@ -26,8 +28,10 @@ _NOT_LABELS = ("kind", "series", "marks")
 class Result:
     """A study's estimates, tables and figures. `record` holds them as plain data."""
 
-    def __init__(self, record: Record, inputs: Sequence[Path] = ()) -> None:
-        self.record = record
+    def __init__(
+        self, record: Record, inputs: Sequence[Path] = (), unsaved: "Unsaved | None" = None
+    ) -> None:
+        self.record, self._unsaved = record, unsaved
         self._inputs = [path.absolute() for path in inputs]
 
     @property
@@ -54,6 +58,78 @@ class Result:
     def coefficients(self) -> "pd.DataFrame":
         """The fitted models' odds or hazard ratios, with intervals."""
         return self.tables("coefficients")
+
+    @property
+    def risks(self) -> "pd.DataFrame":
+        """The risks that were judged, for each analysed row, on the data's index. Never saved."""
+        import pandas as pd
+
+        if self._unsaved is None:
+            raise InputError(
+                "Patients' own risks are kept only by compare, and are never saved. Run it again, "
+                "or use predict."
+            )
+        if not self._unsaved.risks:
+            raise InputError("This result has only supplied scores, and no risks.")
+        return pd.DataFrame(self._unsaved.risks, index=self._unsaved.index)
+
+    def equation(
+        self, model: str | None = None, *, horizon: float | None = None, digits: int | None = None
+    ) -> str:
+        """A model's equation, with its intercept or baseline survival, knots and categories.
+
+        Args:
+            model: The model's name, unless there is only one.
+            horizon: One of several horizons; by default the last.
+            digits: The significant figures to round to. By default nothing is rounded.
+
+        Returns:
+            Text that `risks=` takes back.
+
+        >>> import riskgain as rg
+        >>> result = rg.compare(rg.example("pima"), "type", models="glu + bmi", bootstrap=0)
+        >>> result.equation(digits=3)
+        'expit(-8.03 + 0.0393*glu + 0.0726*bmi)'
+        """
+        from riskgain.results import prediction
+
+        return prediction.equation(self.record, model, horizon, digits)
+
+    def predict(
+        self,
+        data: TableLike,
+        *,
+        models: str | Sequence[str] | None = None,
+        keep: str | Sequence[str] = (),
+        **reading: Unpack[Reading],
+    ) -> "pd.DataFrame":
+        """The models' risks for new patients.
+
+        Rows with a gap get no risk. They, and values outside the range that a model was fitted on,
+        are counted in a `PredictionWarning`, and in the frame's `attrs["notes"]`.
+
+        Args:
+            data: A table or a file with the models' predictors. It needs no outcome.
+            models: The models to use; by default all that can predict.
+            keep: Columns to copy, such as the patients' ids.
+            **reading: `sheet`, `decimal`, `encoding`, `separator`, `missing` and `below_limit`.
+
+        Returns:
+            A row for each of the data's, on its index. A model has one column, or one for each
+            horizon or outcome group.
+
+        >>> import riskgain as rg
+        >>> result = rg.compare(rg.example("pima"), "type", models={"m": "glu + bmi"}, bootstrap=0)
+        >>> result.predict({"glu": [90, 160], "bmi": [25, 35]})["m"].round(2).tolist()
+        [0.06, 0.69]
+        """
+        from riskgain.results import prediction
+
+        live = self._unsaved.fits if self._unsaved else {}
+        risks = prediction.predict(self.record, live, data, models, keep, reading)
+        if notes := risks.attrs["notes"]:
+            warnings.warn(" ".join(notes), PredictionWarning, stacklevel=2)
+        return risks
 
     def tables(self, kind: str) -> "pd.DataFrame":
         """A table other than that of the estimates.

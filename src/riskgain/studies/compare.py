@@ -11,6 +11,7 @@ from riskgain.inference.workers import single_threaded_blas
 from riskgain.measures.views import Options
 from riskgain.models.specification import Specification
 from riskgain.results.comparison import record_of
+from riskgain.results.fitted_models import with_models
 from riskgain.results.result import Result
 from riskgain.results.sample_size import small_sample_notes
 from riskgain.studies import inputs
@@ -66,7 +67,7 @@ def compare(
     Args:
         data: A pandas, Polars or Arrow table, a dict of arrays, or a file's path.
         outcome: A 0/1, true/false or yes/no column; or `Binary`, `Survival` or `Groups`.
-        risks: Columns of predicted risks, or a mapping from names to columns or arrays.
+        risks: Columns of predicted risks, or a mapping from names to columns, arrays or equations.
         scores: The same, on any scale where higher is worse. They get rank measures only.
         models: A mapping from names to formulas, which are fitted here and corrected for optimism;
             or to classifiers, or (classifier, columns or formula), which are cross-validated.
@@ -151,10 +152,11 @@ def compare(
             **reading,
         }
         record = record_of(evaluation, inputs.described(settings))
+        record, unsaved = with_models(record, evaluation, table.table.index)
     notes = [*record.notes, *(note for source in sources for note in source.notes)]
     notes += small_sample_notes(record)
     record = replace(record, notes=list(dict.fromkeys(notes)))
-    return Result(record, [source.path for source in sources if source.path])
+    return Result(record, [source.path for source in sources if source.path], unsaved)
 
 
 def _sources_of(specifications: list[Specification]) -> dict[str, dict[str, str] | None]:

@@ -1,8 +1,11 @@
 """What the user passed, turned into columns and checked options."""
 
+import difflib
+import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import fields
-from typing import Any, Literal, TypedDict
+from typing import Any
 
 import numpy as np
 
@@ -15,17 +18,7 @@ from riskgain.formulas.formula import Formula
 from riskgain.inference.bootstrap import Resampling
 from riskgain.tables import InputTable, ReadOptions, open_table
 from riskgain.tables.columns import Column
-
-
-class Reading(TypedDict, total=False):
-    """Options that settle what a file leaves open; see docs/input.md."""
-
-    sheet: str | int | None
-    decimal: str | None
-    encoding: str | None
-    separator: str | None
-    missing: Any
-    below_limit: Literal["half", "limit"] | None
+from riskgain.typing import Reading as Reading
 
 
 class Data:
@@ -60,6 +53,8 @@ class Data:
             else open_table(data, wanted, ReadOptions(**reading), like.table if like else None)
         )
         self._columns: dict[str, Column] = {}
+        #: The supplied equations, which a formula may use by their names.
+        self.equations: dict[str, Equation] = {}
 
     def column(self, name: str) -> Column:
         """A column of the table, read once."""
@@ -100,10 +95,23 @@ class Data:
                 f"A formula is text, such as 'age + sex', but got {type(text).__name__}."
             )
         table = self.table
-        return Formula(text, table.names, table.resolve, self.outcome_names, self.names_of())
+        supplied = {name: equation.tree for name, equation in self.equations.items()}
+        outcome, design = self.outcome_names, self.names_of()
+        return Formula(text, table.names, table.resolve, outcome, design, supplied)
 
-    def equation(self, text: str) -> Equation:
-        return Equation(text, self.table.names, self.table.resolve, self.outcome_names)
+    def equation(self, text: str) -> Equation | None:
+        """The equation in a text; None if that is a column's name, or a misspelling of one."""
+        table = self.table
+        with suppress(InputError):
+            table.resolve(text)
+            return None
+        try:
+            return Equation(text, table.names, table.resolve, self.outcome_names)
+        except InputError:
+            is_name = not re.search(r"[(*/^+×]|\s[-−]\s", text)
+            if is_name or difflib.get_close_matches(text, table.names, 1, cutoff=0.85):
+                return None
+            raise
 
 
 def by_name(option: str, given: Any) -> list[tuple[str, Any]]:

@@ -6,10 +6,11 @@ from riskgain.cohort.coding import COMPETING
 from riskgain.cohort.outcomes import Groups
 from riskgain.cohort.selection import Design
 from riskgain.errors import InputError, check_limit
+from riskgain.formulas.tokens import split_name
 from riskgain.models.learner import Learner, is_estimator
 from riskgain.models.regression import Regression
 from riskgain.models.specification import Specification
-from riskgain.models.supplied import Supplied, SuppliedColumn
+from riskgain.models.supplied import Supplied, SuppliedColumn, SuppliedEquation
 from riskgain.studies.inputs import Data, by_name, column_label, refuse_repeats
 
 
@@ -17,7 +18,8 @@ def specifications_of(
     risks: Any, scores: Any, models: Any, judged: Data, training: Data, seed: int
 ) -> list[Specification]:
     """The supplied models, read in the judged table; then those to fit on the training one."""
-    given = by_name("risks", risks), by_name("scores", scores), by_name("models", models)
+    named_risks = [_named(name, value, judged) for name, value in by_name("risks", risks)]
+    given = named_risks, by_name("scores", scores), by_name("models", models)
     names = [name for pairs in given for name, _ in pairs]
     if not names:
         raise InputError(
@@ -27,7 +29,8 @@ def specifications_of(
     check_limit("models", len(names), "To screen many markers, use markers.")
     supplied = [_supplied(name, value, judged, is_risk=True) for name, value in given[0]]
     supplied += [_supplied(name, value, judged, is_risk=False) for name, value in given[1]]
-    taken = [column for model in supplied for column in model.columns]
+    training.equations = {m.name: m.equation for m in supplied if isinstance(m, SuppliedEquation)}
+    taken = [model.columns[0] for model in supplied if isinstance(model, SuppliedColumn)]
     return [*supplied, *(_to_fit(name, value, training, taken, seed) for name, value in given[2])]
 
 
@@ -42,9 +45,10 @@ def refuse_mismatches(specifications: list[Specification], design: Design) -> No
         raise InputError("One risk cannot describe several groups. Give it as scores= (--score).")
     if design.time is None:
         return
-    if (has_risks or has_fitted) and len(design.horizons) > 1:
+    if has_risks and len(design.horizons) > 1:
         raise InputError(
-            "A risk belongs to one horizon. Give one, or give the columns as scores= (--score)."
+            "A supplied risk belongs to one horizon. Give one, or give the columns as scores= "
+            "(--score)."
         )
     competing = (design.coded.codes == COMPETING).any()
     if not design.horizons and (has_risks or (has_fitted and competing)):
@@ -59,7 +63,16 @@ def refuse_mismatches(specifications: list[Specification], design: Design) -> No
                 )
 
 
+def _named(name: str, given: Any, data: Data) -> tuple[str, Any]:
+    """A risk that is listed as "name = equation", as the command line has it."""
+    if isinstance(given, str) and given == name and given not in data.table.names:
+        return split_name(given)
+    return name, given
+
+
 def _supplied(name: str, given: Any, data: Data, is_risk: bool) -> Supplied:
+    if is_risk and isinstance(given, str) and (equation := data.equation(given)):
+        return SuppliedEquation(name, equation)
     column = data.table.resolve(given) if isinstance(given, str) else data.add(name, given)
     if column in data.outcome_names:
         raise InputError(f"{column!r} is the outcome itself, and cannot predict it.")

@@ -62,6 +62,12 @@ class Plots:
         """Risk against a single marker, over the marker's distribution by outcome."""
         return self._draw("distributions", "marker_risk", ax, model)
 
+    def spline(
+        self, ax: "Axes | None" = None, *, model: str | None = None, term: str | None = None
+    ) -> "Axes":
+        """The odds or hazard ratio along a spline. `term` is its predictor, such as "age"."""
+        return self._draw("splines", "spline", ax, model, term)
+
     def reclassification(self, ax: "Axes | None" = None, *, model: str | None = None) -> "Axes":
         """The reclassification table as a grid, shaded by observed risk."""
         return self._draw("reclassification", "reclassification", ax, model)

@@ -1,0 +1,100 @@
+"""What a comparison hands over: its models as plain data, their tests, and the patients' risks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from riskgain.inference import intervals
+from riskgain.measures.views import Predictions
+from riskgain.models.regression import RegressionFit
+from riskgain.models.saving import saved_fit
+from riskgain.models.supplied import SuppliedColumn
+from riskgain.numerics.jit import Array
+from riskgain.records import Record, Table
+from riskgain.records.estimate import finite
+from riskgain.records.record import Cell
+from riskgain.results.prediction import LiveFit, columns_of
+from riskgain.results.terms import Slopes, spline_curves, term_tests
+from riskgain.validation.evaluation import Evaluation
+
+
+@dataclass(frozen=True)
+class Unsaved:
+    """What a result holds only while it is in memory."""
+
+    fits: dict[str, LiveFit] = field(default_factory=dict)
+    #: The analysed rows' risks, in the order of the table, and those rows' index.
+    risks: dict[str, Array] = field(default_factory=dict)
+    index: Any = None
+
+
+def with_models(record: Record, evaluation: Evaluation, index: Any) -> tuple[Record, Unsaved]:
+    """The record with its models, and what cannot be saved. `index` is the judged table's."""
+    horizons, level = evaluation.dataset.design.horizons, evaluation.question.level
+    saved, live, slopes, curves = [], {}, [], []
+    for name, training in evaluation.trainings.items():
+        fit, model, patients = training.fit, training.specification, training.patients
+        plain = saved_fit(name, fit, patients, horizons)
+        if plain:
+            saved.append(plain)
+        if plain or not isinstance(fit, SuppliedColumn):
+            live[name] = LiveFit.of(fit, model.predictors, plain, patients)
+        if isinstance(fit, RegressionFit) and (covariance := training.covariance()) is not None:
+            slopes.append(Slopes.of(name, fit, training.coefficients(), covariance))
+            curves += spline_curves(slopes[-1], patients.rows, level)
+    tables = [term_tests(slopes), _training_tests(evaluation)]
+    record = replace(
+        record,
+        fits=saved,
+        tables=[*record.tables, *(table for table in tables if table.rows)],
+        curves=[*record.curves, *curves],
+    )
+    places = evaluation.dataset.selection.rows
+    order = np.arange(len(evaluation.dataset.patients)) if places is None else np.argsort(places)
+    places = order if places is None else places[order]
+    risks = {label: values[order] for label, values in _risks(evaluation)}
+    return record, Unsaved(live, risks, places if index is None else index[places])
+
+
+def _risks(evaluation: Evaluation) -> Iterator[tuple[str, Array]]:
+    """The risks that were judged; or their mean, over repeated folds or imputations."""
+    design, analyses = evaluation.dataset.design, evaluation.analyses
+    groups = evaluation.dataset.patients.cohort.labels
+    for name, training in evaluation.trainings.items():
+        if training.info.kind != "score":
+            versions = [
+                columns_of(name, _by_horizon(own, design.horizons), design.horizons, groups)
+                for own in (analysis.models[name].predictions for analysis in analyses)
+            ]
+            for label in versions[0]:
+                yield label, np.mean([version[label] for version in versions], axis=0)
+
+
+def _by_horizon(predictions: Predictions, horizons: list[float]) -> list[Predictions]:
+    return [*map(predictions.earlier, horizons[:-1]), predictions]
+
+
+def _training_tests(evaluation: Evaluation) -> Table:
+    """With test data, the test of each nested pair in the rows that it was fitted on."""
+    rows: list[list[Cell]] = []
+    for pair in [] if evaluation.scheme.tests_nested else evaluation.references.pairs:
+        model, reference = (evaluation.trainings[name] for name in pair)
+        nesting = model.nesting(reference) or reference.nesting(model)
+        if nesting is None or not nesting.df:
+            continue
+        if nesting.likelihood_ratio is not None and nesting.ratio_is_the_test:
+            test, method = "lr_test", "chi-square"
+            statistic, df, units = float(nesting.likelihood_ratio), nesting.df, np.inf
+        else:
+            test, method = "wald_test", nesting.wald_method
+            statistic, df, units = (
+                float(nesting.wald),
+                nesting.wald_df or nesting.df,
+                nesting.units_df,
+            )
+        p_value = float(intervals.chi_square_p(np.array(statistic), np.array(df), units))
+        rows.append([*pair, test, finite(statistic), df, finite(p_value), method])
+    columns = ["model", "reference", "measure", "statistic", "df", "p_value", "method"]
+    return Table("training_tests", columns, rows)

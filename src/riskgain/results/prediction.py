@@ -1,0 +1,321 @@
+"""A result's models, applied to new patients."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from riskgain.cohort import checks
+from riskgain.cohort.patients import Patients, Rows
+from riskgain.errors import InputError, suggestion
+from riskgain.formulas.categories import levels_present
+from riskgain.formulas.formula import gaps_of
+from riskgain.formulas.saving import restored_categories
+from riskgain.formulas.syntax import written_number
+from riskgain.measures.views import Predictions
+from riskgain.models.equations import WITH_EQUATION, equation_of
+from riskgain.models.regression import RegressionFit
+from riskgain.models.saving import coding_of, restored_fits
+from riskgain.models.specification import Fit
+from riskgain.numerics.jit import Array
+from riskgain.records import Record
+from riskgain.records.saved_fit import SavedFit
+from riskgain.tables import InputTable, ReadOptions, open_table
+from riskgain.tables.columns import Column
+from riskgain.typing import Reading
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Rows are taken in batches, so that a design of any length fits in the processor's cache.
+_BATCH_CELLS = 2**21
+# A saved range ends at means of five, which the outermost patients themselves pass.
+_MARGIN = 0.1
+
+
+@dataclass(frozen=True)
+class LiveFit:
+    """A fit that a result holds until it is saved, with the exact ranges of its columns."""
+
+    fit: Fit
+    columns: list[str]
+    ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, fit: Fit, columns: list[str], saved: SavedFit | None, on: Patients) -> "LiveFit":
+        if saved is None:
+            return cls(fit, columns)
+        values = ((name, on.rows.numbers(name)) for name in saved.ranges)
+        return cls(fit, saved.columns, {n: (np.nanmin(x), np.nanmax(x)) for n, x in values})
+
+
+def columns_of(
+    name: str, found: Sequence[Predictions], horizons: Sequence[float], groups: Sequence[str]
+) -> dict[str, Array]:
+    """A model's predictions as named columns: one, or one for each horizon or group."""
+    if (chances := found[0].probabilities) is not None:
+        return {f"{name}: {group}": own for group, own in zip(groups, chances[0], strict=True)}
+    if len(found) == 1:
+        return {name: found[0].values[0]}
+    pairs = zip(horizons, found, strict=True)
+    return {f"{name} at {written_number(horizon)}": own.values[0] for horizon, own in pairs}
+
+
+def equation(record: Record, name: str | None, horizon: float | None, digits: int | None) -> str:
+    """The equation of one of a record's models."""
+    _refuse_without_models(record, record.fits or _kind_of(record, name) == "estimator")
+    if digits is not None:
+        digits = checks.whole_number("digits", digits, 1)
+    written = [fit.name for fit in record.fits if fit.kind != "column"]
+    if name is None and len(written) != 1:
+        raise InputError(f"Name the model. {suggestion('', written)}")
+    name = written[0] if name is None else name
+    saved = next((fit for fit in record.fits if fit.name == name), None)
+    if reason := _why_no_equation(record, name, saved):
+        raise InputError(f"{name!r} has no equation: {reason}.")
+    assert saved is not None
+    if horizon is not None and horizon not in saved.horizons:
+        held = ", ".join(map(written_number, saved.horizons))
+        remedy = f"Choose from: {held}." if held else "Leave horizon= out."
+        raise InputError(f"{name!r} has no risk at the horizon {horizon!r}. {remedy}")
+    if saved.kind == "equation":
+        if digits is not None:
+            raise InputError(f"{name!r} was supplied, and is given back whole. Leave digits= out.")
+        return saved.equation or ""
+    with _checking(name):
+        place = -1 if horizon is None else saved.horizons.index(horizon)
+        return equation_of(saved, coding_of(saved), place, digits)
+
+
+def predict(
+    record: Record,
+    live: Mapping[str, LiveFit],
+    data: Any,
+    models: str | Sequence[str] | None,
+    keep: str | Sequence[str],
+    reading: Reading,
+) -> "pd.DataFrame":
+    """The predictions of a record's models for a table, after the columns to keep."""
+    import pandas as pd
+
+    for option in reading.keys() - Reading.__annotations__.keys():
+        known = ["models", "keep", *Reading.__annotations__]
+        raise InputError(f"predict has no option {option!r}. {suggestion(option, known)}")
+    predictor = _Predictor(record, live, [models] if isinstance(models, str) else models)
+    keep = [keep] if isinstance(keep, str) else list(keep)
+    # These say what the values mean, and so hold for any file of the same study.
+    carried = {key: record.settings.get(key) for key in ("missing", "below_limit")}
+    options: dict[str, Any] = {**carried, **reading}
+    table = open_table(data, [*predictor.columns, *keep], ReadOptions(**options))
+    risks = predictor.predict(table)
+    kept = {table.resolve(name): _as_typed(table.column(name)) for name in keep}
+    for name in kept.keys() & risks.keys():
+        raise InputError(f"{name!r} is already a column of the risks. Leave it out of keep=.")
+    frame = pd.DataFrame(kept | risks, index=table.index, copy=False)
+    frame.attrs["notes"] = list(dict.fromkeys([*predictor.notes, *table.notes]))
+    return frame
+
+
+class _Predictor:
+    """Some of a record's models, ready for new data. `notes` gathers what the user must know."""
+
+    def __init__(
+        self, record: Record, live: Mapping[str, LiveFit], models: Sequence[str] | None
+    ) -> None:
+        self.record, self.live, self.notes = record, live, list[str]()
+        self.saved = {fit.name: fit for fit in record.fits}
+        _refuse_without_models(record, self.saved or live)
+        usable = [model.name for model in record.models if model.name in {*self.saved, *live}]
+        for name in models or ():
+            if name not in usable:
+                raise InputError(f"{name!r} cannot predict: {_why_unsaved(record, name)}.")
+        self.names = usable if models is None else list(dict.fromkeys(models))
+        #: Models that rest on a supplied column, which new patients often lack.
+        self._optional: set[str] = set()
+        if models is None:
+            equations = {name for name, fit in self.saved.items() if fit.kind == "equation"}
+            self._optional = {name for name, fit in self.saved.items() if fit.kind == "column"}
+            self._optional |= {
+                m.name for m in record.models if m.recalibrates not in {None, *equations}
+            }
+            if set(usable) <= self._optional:
+                self._optional = set()
+            self.notes += [
+                f"{model.name!r} is left out: {_why_unsaved(record, model.name)}."
+                for model in record.models
+                if model.kind == "estimator" and model.name not in usable
+            ]
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that the models read."""
+        return list(dict.fromkeys(name for model in self.names for name in self._reads(model)))
+
+    def predict(self, table: InputTable) -> dict[str, Array]:
+        """Each model's columns of predictions for the rows of a table."""
+        rows = Rows(cache(table.column), None, len(table), frame=table.frame)
+        found: dict[str, Array] = {}
+        for name in self.names:
+            try:
+                for needed in self._reads(name):
+                    table.resolve(needed)
+            except InputError as error:
+                if name in self._optional:
+                    continue
+                raise InputError(f"{name!r} needs the column {needed!r}. {error}") from None
+            found |= self._predict(name, rows)
+        return found
+
+    def _reads(self, name: str) -> list[str]:
+        return (self.saved.get(name) or self.live[name]).columns
+
+    def _predict(self, name: str, rows: Rows) -> dict[str, Array]:
+        saved = self.saved.get(name)
+        if saved is None:
+            return columns_of(name, [self.live[name].fit.predict(rows)], [], [])
+        rows = _with_fills(rows, saved.fills)
+        gaps = {c: gaps_of(rows.column(c)) for c in saved.columns if c not in saved.fills}
+        lacking = np.logical_or.reduce([np.zeros(len(rows), bool), *gaps.values()])
+        if lacking.any():
+            counts = [f"{c!r} in {gap.sum():,}" for c, gap in gaps.items() if gap.any()]
+            self.notes.append(
+                f"{name!r} gives no risk for {lacking.sum():,} of the {len(rows):,} rows, which "
+                f"lack a value: {', '.join(counts[:10])}."
+            )
+        complete = np.flatnonzero(~lacking)
+        _refuse_unseen(saved, rows)
+        self.notes += self._range_notes(saved, rows)
+        with _checking(name):
+            fits, found = self._fits(saved), dict[str, Array]()
+            width = 1 + (len(saved.design.products) if saved.design else 0)
+            batch = max(_BATCH_CELLS // width, 1000)
+            for start in range(0, max(len(complete), 1), batch):
+                places = complete[start : start + batch]
+                some = _predictions(fits, rows.subset(places))
+                for label, values in columns_of(name, some, saved.horizons, saved.groups).items():
+                    if label not in found:
+                        found[label] = np.full(len(rows), np.nan)
+                    found[label][places] = values
+        return found
+
+    def _fits(self, saved: SavedFit) -> list[Fit]:
+        own = self.live.get(saved.name)
+        if own and isinstance(own.fit, RegressionFit) and saved.kind == "cause_specific":
+            # Its saved baseline is coarse.
+            return [replace(own.fit, horizon=horizon) for horizon in saved.horizons]
+        return restored_fits(saved)
+
+    def _range_notes(self, saved: SavedFit, rows: Rows) -> Iterator[str]:
+        exact = self.live[saved.name].ranges if saved.name in self.live else {}
+        parts = []
+        for name, (low, high) in saved.ranges.items():
+            margin = _MARGIN * (high - low)
+            lowest, highest = exact.get(name, (low - margin, high + margin))
+            values = rows.numbers(name)
+            if count := np.count_nonzero((values < lowest) | (values > highest)):
+                parts.append(f"{count:,} of {name!r} (about {low:.4g} to {high:.4g})")
+        if parts:
+            more = f", and some of {len(parts) - 10:,} more columns" if len(parts) > 10 else ""
+            yield (
+                f"Some values lie outside the range that {saved.name!r} was fitted on: "
+                f"{', '.join(parts[:10])}{more}. Their risks are extrapolated; check the units."
+            )
+
+
+def _as_typed(column: Column) -> Array:
+    """An id such as 007 keeps its zeros, and plain numbers stay numbers."""
+    levels = column.identifiers()
+    if levels.names is None and not levels.value_labels and levels.codes.min() >= 0:
+        return np.asarray(levels.values[levels.codes])
+    return np.asarray(np.array([*levels.labels, None], object)[levels.codes])
+
+
+def _predictions(fits: list[Fit], rows: Rows) -> list[Predictions]:
+    regressions = [fit for fit in fits if isinstance(fit, RegressionFit)]
+    if not regressions:
+        return [fit.predict(rows) for fit in fits]
+    matrix = regressions[0].coding.matrix(rows)
+    return [fit.predict_design(matrix) for fit in regressions]
+
+
+def _with_fills(rows: Rows, fills: Mapping[str, str | float]) -> Rows:
+    filled = {}
+    for name, fill in fills.items():
+        if (gaps := gaps_of(rows.column(name))).any() and not isinstance(fill, str):
+            filled[name] = np.where(gaps, fill, rows.numbers(name))
+    return rows.with_filled(filled)
+
+
+def _refuse_unseen(saved: SavedFit, rows: Rows) -> None:
+    """A new spelling would pass for "no" in a condition such as sex == "F"."""
+    for name, known in restored_categories(saved.compared).items():
+        levels = rows.column(name).levels()
+        places = known.places_of(levels)
+        for level in levels_present(rows, name):
+            if places[level] < 0:
+                raise InputError(
+                    f"Column {name!r} has the category {levels.labels[level]!r}, which "
+                    f"{saved.name!r} never saw. {suggestion(levels.labels[level], known.labels)}"
+                )
+
+
+def _refuse_without_models(record: Record, held: object) -> None:
+    if held:
+        return
+    if record.study != "compare":
+        raise InputError(f"A result of {record.study} holds no model. Fit one with compare.")
+    if any(model.kind not in ("risk", "score", "estimator") for model in record.models):
+        raise InputError(
+            "This result holds no model: it was saved in format 1, by riskgain 0.1.0, which kept "
+            "only the coefficients. Run compare again."
+        )
+    name = record.models[0].name if record.models else ""
+    raise InputError(f"This result holds no model. {name!r}: {_why_unsaved(record, name)}.")
+
+
+def _kind_of(record: Record, name: str | None) -> str | None:
+    return next((model.kind for model in record.models if model.name == name), None)
+
+
+def _why_unsaved(record: Record, name: str) -> str:
+    kinds = {model.name: model.kind for model in record.models}
+    if name not in kinds:
+        return f"there is no such model. {suggestion(str(name), kinds).rstrip('.')}"
+    if kinds[name] == "score":
+        return "it is a supplied score, which riskgain did not compute"
+    if kinds[name] == "risk":
+        return "it was supplied as values or as a Python object, and neither is saved"
+    return "it is a Python object, and a saved result keeps only formulas and equations"
+
+
+def _why_no_equation(record: Record, name: str, saved: SavedFit | None) -> str | None:
+    if saved is None:
+        return _why_unsaved(record, name)
+    if saved.kind == "column":
+        return "it is a supplied column"
+    if saved.kind == "cause_specific":
+        return (
+            "the risk from cause-specific models is an integral over time. Use predict, or fit a "
+            'Fine–Gray model: competing="fine-gray" (--competing fine-gray)'
+        )
+    if saved.groups:
+        return "it gives a chance for each group, and not one risk. Use predict"
+    if saved.kind in WITH_EQUATION and saved.kind != "logistic" and not saved.horizons:
+        return "a risk needs the time that it is for. Run compare with horizon="
+    return None
+
+
+@contextmanager
+def _checking(name: str) -> Iterator[None]:
+    """A saved file may have been edited."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, IndexError, TypeError, AttributeError) as error:
+        raise InputError(
+            f"The saved model {name!r} is damaged ({error}). Run compare and save it again."
+        ) from error
