@@ -119,7 +119,7 @@ def test_a_harmful_model_is_called_so(risks):
     everyone = result.tables("policies").treat_all.item()
     shortfall = 1000 * (everyone - result.get("net_benefit", "third").estimate)
     for text in (first_screen(result.record), " ".join(str(result).split())):
-        assert f"third are too low: there were {ratio:.2g} times as many events" in text
+        assert f"third are too low: there were {ratio:.1f} times as many events" in text
         assert f"treating everyone does better than using third, by {shortfall:.1f} events" in text
         assert "from true are" not in text
         assert "using true" not in text
@@ -238,7 +238,10 @@ def test_a_label_that_cannot_apply_is_refused(labels, cause):
 def test_the_command_line_takes_labels(command):
     labels = ["--label", "advanced=advanced disease", "--label", "bili = bilirubin (mg/dL)"]
     common = [PBC, "--outcome", "advanced", "--bootstrap", 0, *labels]
-    for arguments in (["compare", "--score", "bili"], ["markers", "--markers", "bili,age"]):
+    for arguments in (
+        ["compare", "--score", "bili"],
+        ["markers", "--marker", "bili", "--marker", "age"],
+    ):
         status, printed, _ = command(*arguments, *common)
         answer = " ".join(printed.partition("Analysed")[0].split())
         assert status == 0

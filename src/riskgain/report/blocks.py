@@ -30,6 +30,8 @@ class TextTable:
     rows: list[list[str]]
     labels: int = 1
     notes: list[str] = field(default_factory=list)
+    #: A summary that would not fit one screen leaves it out.
+    optional: bool = False
     #: Its place among a report's tables.
     number: int | None = None
 

@@ -11,9 +11,9 @@ from rich.text import Text
 from riskgain.records import Record
 from riskgain.report.blocks import Paragraph, TextTable
 from riskgain.report.content import outline
+from riskgain.report.content.limits import SCREEN_WIDTH
 from riskgain.report.text import plain_spaces
 
-_WIDTH = 100
 _WRAPPED_HEADING = 16
 _STYLES = {
     "answer": "bold",
@@ -30,7 +30,7 @@ _LOOK_ALIKES = str.maketrans({"–": "-", "’": "'", "≥": ">=", "…": "..."}
 def summary(record: Record) -> str:
     """The summary as plain text."""
     stream = io.StringIO()
-    console = Console(file=stream, width=_WIDTH, color_system=None, force_jupyter=False)
+    console = Console(file=stream, width=SCREEN_WIDTH, color_system=None, force_jupyter=False)
     _print(record, console)
     return "\n".join(line.rstrip() for line in stream.getvalue().splitlines())
 
@@ -39,7 +39,7 @@ def show(record: Record) -> None:
     """Print the summary, fitted to the terminal if there is one."""
     console = Console(force_jupyter=False)
     if console.is_terminal:
-        console.width = min(console.width, _WIDTH)
+        console.width = min(console.width, SCREEN_WIDTH)
         _print(record, console)
     else:
         console.out(_encodable(summary(record), console.encoding), highlight=False)

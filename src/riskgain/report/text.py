@@ -9,7 +9,7 @@ NO_BREAK_SPACE = "\u00a0"
 
 # Control codes, line separators, overrides of the writing direction, and what XML forbids.
 _UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_OPTION = re.compile(r"\b[a-z_]+=|(?<![\w-])--[a-z]|\b(rg|result)\.[A-Za-z]")
+_OPTION = re.compile(r"\b[a-z_]+=|(?<![\w-])--[a-z]|\b(rg|result)\.[A-Za-z]|\w\(\)")
 
 
 def visible(text: str) -> str:

@@ -88,8 +88,10 @@ def technical(lookup: Lookup, limits: Limits) -> list[Paragraph]:
         texts = [_evidence(lookup, pair) for pair in pairs if pair.verdict != "identical"]
     else:
         texts = [_own_values(lookup, name) for name in lookup.models[:1] if not limits.brief]
-    text = " ".join(filter(None, texts))
-    return [Paragraph(f"In technical terms: {text}", "technical")] if text else []
+    first, *others = [text for text in texts if text] or [""]
+    if not first:
+        return []
+    return [Paragraph(text, "technical") for text in (f"In technical terms: {first}", *others)]
 
 
 def estimate_in_words(lookup: Lookup, row: Estimate, *, signed: bool = False) -> str:
@@ -279,12 +281,14 @@ def _who_moves(lookup: Lookup, pair: Comparison) -> str:
 
 
 def _evidence(lookup: Lookup, pair: Comparison) -> str:
-    relation = {"gain": "predicts better than", "loss": "predicts worse than"}
-    claim = f"{pair.model} {relation.get(pair.verdict, 'against')} {pair.reference}"
     grounds, change = _grounds(lookup, pair), _ranking_change(lookup, pair)
-    if not grounds:
-        return f"{claim}: {change}." if change else ""
-    return f"{claim} ({grounds}); {change}." if change else f"{claim} ({grounds})."
+    if pair.verdict in ("gain", "loss"):
+        side = "better" if pair.verdict == "gain" else "worse"
+        claim = f"{pair.model} predicts {side} than {pair.reference}"
+        claim += f" ({grounds})" if grounds else ""
+        return f"{claim}; {change}." if change else f"{claim}."
+    facts = "; ".join(filter(None, [change, grounds]))
+    return f"from {pair.reference} to {pair.model}, {facts}." if facts else ""
 
 
 def _grounds(lookup: Lookup, pair: Comparison) -> str:

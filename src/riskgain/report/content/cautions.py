@@ -56,9 +56,10 @@ def _clearly_off(lookup: Lookup, measure: str, model: str) -> Estimate | None:
 def _miscalibration(lookup: Lookup, model: str) -> str:
     faults = []
     if ratio := _clearly_off(lookup, "oe_ratio", model):
-        side = "low" if float(ratio) > 1 else "high"
+        side, decimals = ("low", 1) if float(ratio) > 1 else ("high", 2)
+        times = numbers.fixed(ratio.estimate, decimals)
         faults.append(
-            f"too {side}: there were {numbers.plain(ratio.estimate, 2)} times as many events as "
+            f"too {side}: there were {times} times as many events as "
             f"predicted (O/E {numbers.estimate_in_words(ratio, lookup.interval)})"
         )
     slopes = ("calibration_slope_cox", "calibration_slope")

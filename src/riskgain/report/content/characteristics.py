@@ -60,6 +60,8 @@ def _table(lookup: Lookup, sample: str, entries: list[Entry]) -> list[TextTable]
     lines: list[tuple[str, dict[str, str]]] = []
     for (kind, variable, level), cells in by_variable.items():
         name = lookup.named(variable)
+        if any(other != variable and lookup.named(other) == name for _, other, _ in by_variable):
+            name += f" ({variable})"
         lines += _lines(lookup, kind, name, level, cells)
         last_level = [key for key in by_variable if key[:2] == (kind, variable)][-1][2]
         if level == last_level and cells["all"]["missing"]:

@@ -95,7 +95,9 @@ def summary(lookup: Lookup, limits: Limits) -> list[Block]:
                 lookup.slope if name == "calibration_slope" else name for name in _LEADING[heading]
             ]
             shown = [name for name in lookup.present([*main, *asked]) if name in measures]
-            blocks += estimates.measure_tables(lookup, limits, heading, shown)
+            for table in estimates.measure_tables(lookup, limits, heading, shown):
+                table.optional = heading != "Performance" and not set(shown) & set(asked)
+                blocks.append(table)
     blocks += estimates.tests_table(lookup, limits, "Tests", asked)
     return blocks + tables.group_cuts_table(lookup, limits)
 

@@ -196,7 +196,7 @@ def footnotes(lookup: Lookup, limits: Limits, rows: Rows) -> list[str]:
         return notes[:3]
     if any(map(numbers.is_corrected, found)):
         notes.insert(0, "Fitted models' values are corrected for optimism.")
-    elif found and lookup.record.validation:
+    elif lookup.record.validation and any(row.estimate is not None for row in found):
         notes.insert(0, lookup.record.validation.standing)
     if any(row.at is not None for row in found):
         notes.insert(0, lookup.cuts_caveat)

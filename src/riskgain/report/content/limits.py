@@ -22,6 +22,8 @@ class Limits:
     notes: int
 
 
+#: One screen of a terminal, less a line for the gap before the notes.
+SCREEN_WIDTH, SCREEN_LINES = 100, 41
 SCREEN = Limits(brief=True, pairs=1, lines=6, rows=12, notes=8)
 PAGE = Limits(brief=False, pairs=4, lines=20, rows=100, notes=40)
 

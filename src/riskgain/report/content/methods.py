@@ -81,6 +81,7 @@ def _methods(lookup: Lookup) -> str:
     version = lookup.record.versions.get("riskgain", "")
     sentences = [
         _design(lookup),
+        _labels(lookup),
         *_outcome(lookup),
         _fit_until(lookup),
         _missing(lookup),
@@ -140,6 +141,20 @@ def _model(lookup: Lookup, model: ModelInfo) -> str:
         return f"{name} ({_kind(model)})"
     link = ":" if model.kind in ("risk", "score", "estimator") else " on"
     return f"{name} ({_kind(model)}{link} {model.source})"
+
+
+def _labels(lookup: Lookup) -> str:
+    """What the columns in the formulas stand for."""
+    fitted = [model for model in lookup.record.models if model.kind not in ("risk", "score")]
+    columns: dict[str, list[str]] = {}
+    for column in dict.fromkeys(column for model in fitted for column in model.columns):
+        if lookup.named(column) != column:
+            columns.setdefault(lookup.named(column), []).append(column)
+    meanings = [
+        f"{listing(names, len(names))} {'is' if len(names) == 1 else 'are'} {label}"
+        for label, names in columns.items()
+    ]
+    return f"Here {'; '.join(meanings)}." if meanings else ""
 
 
 def _outcome(lookup: Lookup) -> list[str]:
@@ -265,8 +280,8 @@ def _verdicts(lookup: Lookup) -> list[str]:
         if any("sandwich" in method or "robust" in method for method in methods):
             text += ", with a robust variance"
         said.append(f"{text}.")
-        # Format 1, which has no such setting, asked less of a gain.
-        if "fit_until" in lookup.settings:
+        # The first release asked less of a gain.
+        if lookup.record.versions.get("riskgain") != "0.1.0":
             said.append(
                 "A gain was claimed only if that test was significant and the differences in "
                 "discrimination and in the Brier score, where estimated, favoured the larger model."

@@ -1,5 +1,6 @@
 """The order of a summary and of a report, for every study."""
 
+import textwrap
 from typing import Protocol
 
 from riskgain.records import Record
@@ -18,8 +19,9 @@ from riskgain.report.content import (
     tripod,
 )
 from riskgain.report.content.features import FEATURES
-from riskgain.report.content.limits import PAGE, SCREEN, Limits
+from riskgain.report.content.limits import PAGE, SCREEN, SCREEN_LINES, SCREEN_WIDTH, Limits
 from riskgain.report.lookup import Lookup
+from riskgain.report.text import listing, plain_spaces
 
 
 class Study(Protocol):
@@ -68,7 +70,7 @@ def _answer(lookup: Lookup, limits: Limits) -> list[Paragraph]:
 def summary(record: Record) -> list[Block]:
     """What fits one screen."""
     lookup, study = Lookup(record), _STUDIES[record.study][1]
-    return [
+    blocks = [
         *_answer(lookup, SCREEN),
         *answer.technical(lookup, SCREEN),
         *cohort.describe(lookup, SCREEN),
@@ -76,6 +78,29 @@ def summary(record: Record) -> list[Block]:
         *(block for feature in FEATURES for block in feature.summary(lookup, SCREEN)),
         *common.notes(lookup, SCREEN),
     ]
+    optional = [block for block in blocks if isinstance(block, TextTable) and block.optional]
+    left_out: list[str] = []
+    while optional and sum(map(_height, blocks)) + len(left_out[:1]) > SCREEN_LINES:
+        table = optional.pop()
+        blocks.remove(table)
+        left_out.insert(0, table.title.lower())
+    if left_out:
+        blocks.append(Paragraph(f"The report also has {listing(left_out)}.", "aside"))
+    return blocks
+
+
+def _height(block: Block) -> int:
+    """About how many lines a block takes in a terminal."""
+    if isinstance(block, TextTable):
+        heading = 2 if block.header[0] == "Measure" else 3
+        return heading + len(block.rows) + sum(map(_lines_of, block.notes))
+    if isinstance(block, Paragraph):
+        return _lines_of(f"Note: {block.text}" if block.tone == "note" else block.text)
+    return 0
+
+
+def _lines_of(text: str) -> int:
+    return len(textwrap.wrap(plain_spaces(text), SCREEN_WIDTH))
 
 
 def report(record: Record) -> list[Section]:

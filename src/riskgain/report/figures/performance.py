@@ -129,9 +129,9 @@ def _risk_histograms(lookup: Lookup, ax: Axes, curves: list[tuple[int, Curve]], 
     ax.set_yticks(ticks)
     ax.set_ylim(middle - 1.1 * height, 1.01 * top)
     ax.spines["left"].set_bounds(0, top)
-    for name, side in (("Events", 1), ("Non-events", -1)):
-        at = (top, middle + side * 0.6 * height)
-        lettering.annotate(ax, name, at, ha="right", va="center", color="#444444")
+    for name, side in (("Events", 1), ("Others", -1)):
+        at = (-0.02 * top, middle + side * 0.55 * height)
+        lettering.annotate(ax, name, at, ha="right", va="center", annotation_clip=False)
 
 
 def decision(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:

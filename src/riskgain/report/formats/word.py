@@ -18,6 +18,8 @@ from riskgain.report.figures.export import image
 from riskgain.report.formats.layout import fitted, manuscript
 
 _PAGE_CM, _MARGIN_CM, _TALLEST_CM = 21.0, 2.0, 22.0
+#: At this scale two figures and their captions fit a page.
+_FIGURE_SCALE = 0.85
 
 
 def render(record: Record) -> bytes:
@@ -60,7 +62,9 @@ def _add_figure(document: Document, plots: Plots, picture: Picture) -> None:
     paragraph.paragraph_format.keep_with_next = True
     paragraph.paragraph_format.space_after = Pt(0)
     shape = paragraph.add_run().add_picture(io.BytesIO(png))
-    scale = min(1, Cm(_PAGE_CM - 2 * _MARGIN_CM) / shape.width, Cm(_TALLEST_CM) / shape.height)
+    scale = min(
+        _FIGURE_SCALE, Cm(_PAGE_CM - 2 * _MARGIN_CM) / shape.width, Cm(_TALLEST_CM) / shape.height
+    )
     shape.width, shape.height = Emu(round(scale * shape.width)), Emu(round(scale * shape.height))
     # python-docx has no interface for a picture's alternative text.
     shape._inline.docPr.set("descr", picture.caption)
