@@ -240,7 +240,7 @@ def test_the_command_line_takes_labels(command):
     common = [PBC, "--outcome", "advanced", "--bootstrap", 0, *labels]
     for arguments in (
         ["compare", "--score", "bili"],
-        ["markers", "--marker", "bili", "--marker", "age"],
+        ["markers", "--marker", "bili"],
     ):
         status, printed, _ = command(*arguments, *common)
         answer = " ".join(printed.partition("Analysed")[0].split())

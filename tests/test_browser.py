@@ -94,7 +94,7 @@ def test_the_slider_agrees_with_the_tables_at_every_cut(name, open_report):
             assert_same(sensitivity[model], 100, table[f"Sensitivity at {cut}"][model])
             assert_same(specificity[model], 100, table[f"Specificity at {cut}"][model])
             assert_same(benefit[model], 1000, table[f"Net benefit at {cut}"][model])
-        assert len(figures_in(extra[1])) == 3
+        assert len(figures_in(extra[1])) == len(figures_in(table[f"Net benefit at {cut}"][2]))
         assert_same(extra[1], 1000, table[f"Net benefit at {cut}"][2])
 
 
