@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import riskgain as rg
 from riskgain.numerics import product_limit, proportional_loss
 
 
@@ -35,3 +36,16 @@ def test_the_influence_is_the_effect_of_nudging_a_weight(rows):
     values = np.log(proportional_loss.inverse_survival(nudged, lost, strata, 3, relative)) @ effect
     found = proportional_loss.survival_influence(effect, w, lost, strata, 3, relative)
     assert found == approx((values[1:] - values[0]) / 1e-6, abs=1e-4)
+
+
+def test_censoring_that_rises_with_risk_leaves_no_bias():
+    random, n = np.random.default_rng(3), 60_000
+    x = random.uniform(-2, 2, n) + random.normal(scale=0.3, size=n)
+    hazard = np.exp(x - 2)
+    event, loss = random.exponential(size=(2, n)) / [hazard, 0.4 * np.exp(0.8 * x)]
+    data = {"time": np.minimum(event, loss), "status": event < loss, "p": -np.expm1(-hazard)}
+    outcome = rg.Survival("time", "status", 1)
+    result = rg.compare(data, outcome, risks="p", measures="tjur", bootstrap=0)
+    found, truth = result.get("tjur"), rg.tjur(event < 1, data["p"]).estimate
+    assert abs(found.estimate - truth) < 1.5 * found.se
+    assert "Cox model of censoring, within 10 strata" in result.record.sample.censoring

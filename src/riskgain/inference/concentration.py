@@ -26,6 +26,10 @@ class Concentration(NamedTuple):
         """How many standard errors an interval reaches; NaN if there can be none."""
         return intervals.critical_value(level, self.df) * self.inflation
 
+    def at_most(self, df: float) -> "Concentration":
+        """The same, for a measure whose own variance has only these degrees of freedom."""
+        return self._replace(df=df) if df < self.df else self
+
     def two_sided(self, z: Array) -> Array:
         return intervals.two_sided(z / self.inflation, self.df)
 

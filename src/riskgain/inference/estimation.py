@@ -129,7 +129,7 @@ class Inference:
         concentrated, critical = np.isnan(critical), np.nan_to_num(critical, nan=2)
         if measure.closed_form and not (optimistic or self.prefer_resampling):
             if measure.band == "all" or (measure.band == "difference" and len(terms) == 2):
-                closed.fill(finding, terms, critical)
+                closed.fill(finding, terms, self.level)
         elif all(term in self.deviations for term in terms):
             deviations = [self.deviations[term][0] for term in terms]
             corrected = self._corrected(terms) if optimistic else None
@@ -220,9 +220,9 @@ class Inference:
             se = np.maximum(se, intervals.moments(overall)[2])
             finding.note("Its p-value also allows for chance in the coefficients.", se > finding.se)
         finding.statistic[:] = np.where(same, 0, finding.estimate / se)
-        finding.p_value[:] = concentration(finding.slot.panel.masses.cohort).two_sided(
-            finding.statistic
-        )
+        design = concentration(finding.slot.panel.masses.cohort)
+        for point, df in enumerate(finding.variance_df):
+            finding.p_value[point] = design.at_most(df).two_sided(finding.statistic[point])
 
     def _floor_where_slope_may_be_zero(self) -> None:
         """A model that may carry no information may explain none, whatever the resamples say."""

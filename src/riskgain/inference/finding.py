@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from riskgain.inference import intervals
 from riskgain.inference.analysis import Slot
 from riskgain.measures.declare import Point
 from riskgain.numerics.jit import Array
@@ -29,11 +30,14 @@ class Finding:
     statistic: Array = field(init=False)
     df: Array = field(init=False)
     p_value: Array = field(init=False)
+    #: The degrees of freedom of a variance from clusters, by how evenly they contribute to it.
+    variance_df: Array = field(init=False)
 
     def __post_init__(self) -> None:
         blank = np.full((8, len(self.points)), np.nan)
         self.apparent, self.estimate, self.se, self.lower, self.upper = blank[:5]
         self.statistic, self.df, self.p_value = blank[5:]
+        self.variance_df = np.full(len(self.points), np.inf)
         self.notes: list[list[str]] = [[] for _ in self.points]
 
     def note(self, text: str | None, where: Array | None = None) -> None:
@@ -41,6 +45,16 @@ class Finding:
         if text:
             for point in range(len(self.notes)) if where is None else where.nonzero()[0]:
                 self.notes[point].append(text)
+
+    def set_limits(self, critical: Array | float) -> None:
+        """Reach this many standard errors each way, on the scale that suits the measure."""
+        own, half = self.slot.reference is None, critical * self.se
+        if own and self.slot.measure.interval == "logit":
+            self.lower[:], self.upper[:] = intervals.on_logit_scale(
+                self.estimate, self.se, critical
+            )
+        else:
+            self.lower[:], self.upper[:] = self.estimate - half, self.estimate + half
 
     def withhold(self, where: Array | None = None, why: str | None = None) -> None:
         """Take away the interval of all points, or of some."""

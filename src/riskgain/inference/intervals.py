@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc, ndtr, ndtri, stdtr, stdtrit
+from scipy.special import chdtrc, expit, fdtrc, logit, ndtr, ndtri, stdtr, stdtrit
 
 from riskgain.cohort.cohort import Masses
 from riskgain.numerics.jit import Array
@@ -50,7 +50,26 @@ def variance(masses: Masses, influence: Array, unbiased: bool) -> Array:
     return events * factors[0] + nonevents * factors[1] + neither
 
 
-def wilson(estimate: Array, se: Array, critical: float) -> tuple[Array, Array]:
+def variance_df(terms: Array) -> float:
+    """Satterthwaite's degrees of freedom for the sum of some independent terms' squares.
+
+    They are about as many as the terms if those are normal, and fewer if a few terms stand out.
+    """
+    squares = np.square(terms)
+    excess = np.square(squares / squares.sum()).sum() - 1 / len(terms)
+    return float(2 / excess) if excess > 0 else np.inf
+
+
+def on_logit_scale(estimate: Array, se: Array, critical: Array | float) -> tuple[Array, Array]:
+    """An interval that is symmetric in log odds; at 0 or 1, where there are none, a plain one."""
+    inside = (estimate > 0) & (estimate < 1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        centre, half = logit(estimate), critical * se / (estimate * (1 - estimate))
+        lower = np.where(inside, expit(centre - half), estimate - critical * se)
+        return lower, np.where(inside, expit(centre + half), estimate + critical * se)
+
+
+def wilson(estimate: Array, se: Array, critical: Array | float) -> tuple[Array, Array]:
     """Wilson's interval for a proportion, at the sample size that its variance implies."""
     shrink = critical**2 * se**2 / (estimate * (1 - estimate))
     centre = (estimate + shrink / 2) / (1 + shrink)

@@ -4,6 +4,7 @@ import numpy as np
 
 from riskgain.inference import intervals
 from riskgain.inference.analysis import Analysis, Panel, Slot
+from riskgain.inference.concentration import concentration
 from riskgain.inference.finding import Finding, difference
 from riskgain.numerics.jit import Array
 
@@ -18,7 +19,7 @@ class ClosedForm:
         self.analysis = analysis
         self._kept: dict[tuple[Slot, int], Array] = {}
 
-    def fill(self, finding: Finding, terms: list[Slot], critical: float) -> None:
+    def fill(self, finding: Finding, terms: list[Slot], level: float) -> None:
         panel, measure = finding.slot[:2]
         cohort = panel.masses.cohort
         plain = not (cohort.weighted or cohort.censored) and cohort.clusters is None
@@ -29,10 +30,14 @@ class ClosedForm:
             finding.note("Its variance cannot be estimated.", np.isnan(finding.se))
         else:
             self._from_influence(finding, terms)
-        limits = finding.estimate - critical * finding.se, finding.estimate + critical * finding.se
+        design = concentration(cohort)
+        critical = np.array(
+            [design.at_most(df).critical_value(level) for df in finding.variance_df]
+        )
+        finding.set_limits(critical)
         if measure.interval == "wilson" and len(terms) == 1:
             limits = intervals.wilson(finding.estimate, finding.se, critical)
-        finding.lower[:], finding.upper[:] = limits
+            finding.lower[:], finding.upper[:] = limits
 
     def _from_influence(self, finding: Finding, terms: list[Slot]) -> None:
         panel, measure = finding.slot[:2]
@@ -45,6 +50,8 @@ class ClosedForm:
                 # A subgroup's prevalence weights come from all rows, so all share its influence.
                 masses, influence = whole, self._among_all_rows(panel, influence)
             finding.se[point] = np.sqrt(intervals.variance(masses, influence, measure.unbiased)[0])
+            if masses.cohort.clusters is not None:
+                finding.variance_df[point] = intervals.variance_df(masses.by_unit(influence)[0])
         finding.noise = np.array(noise) if noise else None
 
     def _influence(self, slot: Slot, point: int) -> Array:
@@ -66,15 +73,19 @@ def fill_from_resamples(
     finding: Finding, deviations: Array, corrected: Array | None, critical: float
 ) -> None:
     """A normal interval about an estimate that is `corrected` for optimism; else percentiles."""
-    count, mean, finding.se[:] = intervals.moments(deviations)
+    count, mean, spread = intervals.moments(deviations)
     finding.noise = (np.nan_to_num(deviations - mean) / np.sqrt(np.maximum(count - 1, 1))).T
+    # Resamples of clusters vary as if the divisor were the number of clusters, not one less.
+    cohort = finding.slot.panel.masses.cohort
+    scale = 1.0 if cohort.clusters is None else np.sqrt(cohort.units / max(cohort.units - 1, 1))
+    finding.se[:] = scale * spread
     if corrected is None:
         finding.method = "bootstrap percentile"
-        spans = intervals.percentiles(deviations, critical)
+        spans = intervals.percentiles(deviations, scale * critical)
+        finding.lower[:], finding.upper[:] = finding.estimate + spans
     else:
         finding.method, finding.estimate[:] = "bootstrap, corrected for optimism", corrected
-        spans = -critical * finding.se, critical * finding.se
-    finding.lower[:], finding.upper[:] = finding.estimate + spans
+        finding.set_limits(critical)
     failures = len(deviations) - count
     for point in np.flatnonzero((failures > 0) & np.isfinite(finding.apparent)):
         note = f"It was undefined in {failures[point]:,} of {len(deviations):,} resamples."

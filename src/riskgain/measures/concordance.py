@@ -94,6 +94,7 @@ def somers_influence(view: View, inverse_weighted: bool = False) -> Array:
     "ranked higher.",
     family="discrimination",
     needs=(TIMES,),
+    interval="logit",
     influence=lambda view, _: somers_influence(view) / 2,
     method="infinitesimal jackknife",
     note=lambda view: reversed_note(somers(view)[0], 0),
@@ -111,6 +112,7 @@ def c_harrell(view: View) -> Array:
     meaning="Concordance as it would be if nobody had been censored.",
     family="discrimination",
     needs=(TIMES,),
+    interval="logit",
     influence=lambda view, _: somers_influence(view, True) / 2,
     sources=(sources.UNO,),
 )

@@ -87,8 +87,8 @@ class Measure:
     for_groups: bool = False
     #: Two models' values have a difference.
     comparable: bool = True
-    #: The interval of one model's value: none, or Wilson's for a proportion.
-    interval: Literal["normal", "wilson", "none"] = "normal"
+    #: The interval of one model's value: none, Wilson's for a proportion, or on the logit scale.
+    interval: Literal["normal", "logit", "wilson", "none"] = "normal"
     #: Which of a curve's intervals are drawn. Others are spared their closed form at every point.
     band: Literal["all", "difference", "none"] = "all"
     #: Variances within events and non-events (or groups) have the divisor n - 1.

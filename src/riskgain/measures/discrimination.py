@@ -38,6 +38,7 @@ def reversed_note(value: float, chance: float = 0.5) -> str | None:
     meaning="The chance that a patient with the event is ranked above one without it.",
     family="discrimination",
     needs=(HORIZON,),
+    interval="logit",
     influence=area_influence,
     unbiased=True,
     method="DeLong",
