@@ -216,3 +216,12 @@ def test_one_long_cell_costs_only_its_own_length(tmp_path):
         column.levels()
     remarks = FRAME.assign(remark=np.where(FRAME.index == 3, "b" * 300_000, ""))
     assert_is_the_frame(saved(tmp_path, remarks.to_csv().encode()))
+
+
+def test_a_row_of_totals_is_skipped_and_a_category_called_total_is_not(tmp_path):
+    rows = [[site, age, died] for died, age, site in ROWS]
+    text = "".join(",".join(map(str, row)) + "\n" for row in rows) + "Total,1190,10\n\n"
+    for path in (saved(tmp_path, text.encode()), workbook(tmp_path, Data=[*rows, ["Sum", 1190]])):
+        assert_is_the_frame(path)
+        assert "Row 22 is labelled as a total" in open_table(path, ["died"]).notes[0]
+    assert len(open_table(saved(tmp_path, text.replace("\na,", "\ntotal,").encode()), [])) == 21

@@ -273,3 +273,11 @@ def test_a_masked_matrix_is_missing_where_it_is_masked():
 def test_a_column_is_read_once():
     column = Column("x", ["1", "2", None])
     assert column.numbers() is column.numbers() and column.levels() is column.levels()
+
+
+def test_a_learner_sees_the_same_rows_alike_in_both_tables():
+    data = with_groups("Male", "male", "Female").assign(c=pd.Categorical(GROUP)).set_axis(GROUP)
+    training = open_table(data, [])
+    frame = training.frame(list(data))
+    assert set(frame["g"]) == {"Male", "Female"}
+    pd.testing.assert_frame_equal(open_table(data, [], like=training).frame(list(data)), frame)

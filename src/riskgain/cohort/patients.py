@@ -43,8 +43,10 @@ class Rows:
         values, column = self.filled[name], self.column(name)
         if column.is_categorical():
             return values
-        # A numeric column that a formula takes as categories, as in C(stage).
-        return np.searchsorted(column.levels().values, values)
+        # A numeric column that a formula takes as categories, as in C(stage). Rows that were
+        # observed keep their own, since "042" and "0042" are one number.
+        own = self.take(column.levels().codes)
+        return np.where(own < 0, column.levels().places(values), own)
 
     def subset(self, places: Array) -> "Rows":
         """The rows at some places among these."""

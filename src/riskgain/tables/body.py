@@ -1,5 +1,6 @@
 """From the cells under a header, of a text file or a sheet, to a table."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,8 @@ from riskgain.tables.numerals import has_decimal_commas
 from riskgain.tables.source import Source
 
 _SAMPLED_CELLS = 4_000
+_TOTAL = re.compile(r"(?i)\s*(grand )?(total|sum|mean|average)s?:?\s*")
+_FEWEST_ROWS_OVER_A_TOTAL = 10
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,9 @@ class Body:
             if len(kept) and (inside := np.count_nonzero(blank < kept[-1])):
                 first = self.row_numbers[blank[0]]
                 notes = [*notes, f"Blank rows were skipped: {inside:,}, from row {first}."]
+        if len(row_numbers) > _FEWEST_ROWS_OVER_A_TOTAL and _ends_with_total(columns):
+            notes = [*notes, f"Row {row_numbers[-1]} is labelled as a total, and was skipped."]
+            columns, row_numbers = [column[:-1] for column in columns], row_numbers[:-1]
         used = [
             i for i, name in enumerate(header) if name.strip() or not is_blank(columns[i]).all()
         ]
@@ -67,6 +73,17 @@ def title_notes(rows_above: Sequence[Sequence[str]], header_row: int) -> list[st
     if any(cell.strip() for row in rows_above for cell in row):
         return [f"The header is in row {header_row}; the rows above it were skipped."]
     return []
+
+
+def _ends_with_total(columns: list[Any]) -> bool:
+    """Whether the last row starts with such a word. As a category, it would occur again."""
+    column = next(column for column in columns if not is_blank(column[-1:]).all())
+    label = _listed(column[-1:])[0]
+    if not (isinstance(label, str) and _TOTAL.fullmatch(label)):
+        return False
+    return not any(
+        isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in _listed(column[:-1])
+    )
 
 
 def _sample_of_text(columns: list[Any]) -> list[str]:

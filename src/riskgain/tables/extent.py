@@ -16,6 +16,7 @@ from riskgain.tables.decoding import check_unpacked
 _DECLARED_END = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)><[^/]')
 _CHUNK_BYTES = 1 << 22
+_EMPTY_FOR_EACH_FILLED = 10
 
 
 def check_size(archive: zipfile.ZipFile, name: str) -> None:
@@ -36,7 +37,7 @@ def check_extent(archive: zipfile.ZipFile, title: str, name: str) -> None:
     # The declared end also counts cells that are only formatted, which cost nothing.
     with archive.open(part) as stream:
         column, row, filled = _filled_extent(stream)
-    if column_number(column) * row - filled > limit:
+    if column_number(column) * row - filled > max(limit, _EMPTY_FOR_EACH_FILLED * filled):
         raise InputError(
             f"The sheet {title!r} of {name} reaches {column}{row}, with more than the limit of "
             f"{limit:,} empty cells. Delete the stray cells in column {column} or row {row}, or "

@@ -86,7 +86,7 @@ class Levels:
     def places(self, values: NDArray[np.float64]) -> NDArray[np.intp]:
         """The level of each number, where the levels are numbers and all of these occur."""
         order = np.argsort(self.values, kind="stable")
-        return order[np.searchsorted(self.values, values, sorter=order)]
+        return order[np.searchsorted(self.values, values, sorter=order).clip(max=len(order) - 1)]
 
     def after(self, known: "Levels") -> "Levels":
         """These rows in the categories of another table, followed by any that it lacks."""

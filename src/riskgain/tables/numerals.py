@@ -183,6 +183,8 @@ class _Spellings:
             f"Replace it with a number, or read it as missing with {option('missing', word)}. If "
             "these are codes of categories, write C(...) in a formula."
         )
+        if index == 0 and self.counts[words].sum() == 1:
+            remedy += " If that is a row of units, delete it."
         return Fault(index, f"which is not a number. {remedy}", is_category=bool(mostly_words))
 
     def _quantities(self, words: Mask, numeric: Mask) -> Mask:

@@ -16,6 +16,7 @@ from riskgain.tables.cells import option
 
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 _LARGEST_BLOCK = 1 << 28
+_MOST_SHORT_BLANK_ROWS = 1 << 20  # a spreadsheet's height; each costs a call into Python
 
 
 class TextRow(NamedTuple):
@@ -60,7 +61,7 @@ def split_body(
     misfits = []
 
     def skip_if_blank(row: Any) -> str:
-        if row.text.replace(separator, "").strip():
+        if row.text.replace(separator, "").strip() or len(skipped) > _MOST_SHORT_BLANK_ROWS:
             misfits.append(row)
             return "error"
         skipped.append(row.number - 1)

@@ -106,27 +106,20 @@ class InputTable:
 
     def _for_estimator(self, name: str) -> Any:
         """The user's own series, unless reading it changes a value or its type."""
-        import pandas as pd
-
-        column, own = self.column(name), self._own_series(name)
+        own = self._own_series(name)
         if self._like and (theirs := self._like._namesake(name)):
             trained = self._like._for_estimator(theirs.name)
             if trained.dtype.name == "category":
-                # The estimator knows each category by its value in the training table.
-                known, levels = theirs.levels(), column.levels()
-                rows = np.unique(known.codes, return_index=True)[1][-len(known.counts) :]
-                new = levels.labels[len(known.counts) :]
-                values = np.array([*trained[rows], *new, np.nan], dtype=object)[levels.codes]
-                return pd.Categorical(values, [*trained.categories, *new], trained.ordered)
-            if own is None or own.dtype != trained.dtype or own.dtype.kind == "O":
-                return _cleaned(column)
+                return _categorical_like(trained.array, theirs, self.column(name))
+            if own is not None and own.dtype != trained.dtype:
+                own = None
         if own is None:
-            return _cleaned(column)
-        if own.dtype.kind == "O" and own.dtype.name != "category":
+            return _cleaned(self.column(name))
+        if own.dtype.kind in "OU" and own.dtype.name != "category":
             with suppress(InputError):  # free text and the like are the estimator's business
-                if column.is_categorical():
+                if (column := self.column(name)).is_categorical():
                     return _cleaned(column)
-        return own.array
+        return own
 
     def _own_series(self, name: str) -> Any:
         style = self._style
@@ -146,6 +139,17 @@ def _cleaned(column: Column) -> Any:
         return column.numbers()
     levels = column.levels()
     return np.array([*levels.labels, np.nan], dtype=object)[levels.codes]
+
+
+def _categorical_like(trained: Any, training: Column, column: Column) -> Any:
+    """An estimator knows each category by its value and its place in the training table."""
+    import pandas as pd
+
+    known, levels = training.levels(), column.levels()
+    rows = np.unique(known.codes, return_index=True)[1][-len(known.counts) :]
+    new = levels.labels[len(known.counts) :]
+    values = np.array([*trained[rows], *new, np.nan], dtype=object)[levels.codes]
+    return pd.Categorical(values, [*trained.categories, *new], trained.ordered)
 
 
 def _numbered_if_repeated(names: list[str]) -> list[str]:
