@@ -281,3 +281,9 @@ def test_a_learner_sees_the_same_rows_alike_in_both_tables():
     frame = training.frame(list(data))
     assert set(frame["g"]) == {"Male", "Female"}
     pd.testing.assert_frame_equal(open_table(data, [], like=training).frame(list(data)), frame)
+
+
+def test_a_note_never_quotes_what_may_be_patients_names():
+    column = Column("name", [*(f"Patient {i}" for i in range(99)), "PATIENT 7"])
+    assert len(column.levels().labels) == 99
+    assert column.notes == {"In 'name', spellings of one category were merged: 1 in all."}

@@ -23,7 +23,7 @@ LIMITS = {
     "bytes of text": 50_000_000_000,
     "bytes in a line": 16_000_000,
     "unpacked bytes for each packed byte": 100,
-    "empty cells in a sheet": 20_000_000,
+    "empty cells in a sheet": 5_000_000,
     "characters in a category": 1_000,
     "model columns": 1_000,
     "characters in a formula": 1_000_000,

@@ -135,6 +135,7 @@ def _evaluate(
     )
     slot = Slot(analysis.panels[0], measure, "risk", "reference" if paired else None)
     notes = left_out(design, selection)
+    notes += [note for column in design.columns.values() for note in sorted(column.notes)]
     if prepared.cuts_from == "default":
         notes.insert(0, thresholds.DEFAULT_CUTS)
     total, *parts = (

@@ -69,11 +69,15 @@ def read_categories(
         remark = f"{count:,} ids differ from another only in spelling, and were kept apart"
         return levels, [remark] if alike else []
     label_of = dict(zip(typed.take(places).to_pylist(), labels, strict=True))
+    # So many categories may be patients' names, which a result must not hold.
+    shown_groups = _SHOWN if len(order) <= max(20, len(rows) / 5) else 0
     remarks = []
     if merged := _groups(sorted(label_of), label_of.__getitem__):
-        remarks.append(f"spellings of one category were merged: {_listing(merged)}")
+        remarks.append(f"spellings of one category were merged: {_listing(merged, shown_groups)}")
     if alike:
-        remarks.append(f"labels that look alike were kept apart, as typed: {_listing(alike)}")
+        remarks.append(
+            f"labels that look alike were kept apart, as typed: {_listing(alike, shown_groups)}"
+        )
     return levels, remarks
 
 
@@ -110,8 +114,10 @@ def _groups(words: list[str], key: Callable[[str], str]) -> list[list[str]]:
     return list(groups.values())
 
 
-def _listing(groups: list[list[str]]) -> str:
-    listed = [" and ".join(repr(word[:80]) for word in group[:5]) for group in groups[:_SHOWN]]
-    if len(groups) > _SHOWN:
-        listed.append(f"and {len(groups) - _SHOWN:,} more")
+def _listing(groups: list[list[str]], shown: int) -> str:
+    if not shown:
+        return f"{len(groups):,} in all"
+    listed = [" and ".join(repr(word[:80]) for word in group[:5]) for group in groups[:shown]]
+    if len(groups) > shown:
+        listed.append(f"and {len(groups) - shown:,} more")
     return "; ".join(listed)

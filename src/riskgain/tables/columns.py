@@ -1,6 +1,7 @@
 """One column of a user's data, to be read as numbers, categories or dates."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -100,6 +101,14 @@ class Column:
     def is_categorical(self) -> bool:
         """Whether a formula should treat the column as categories."""
         return self._like.is_categorical() if self._like else self._is_categorical
+
+    def typed(self) -> "Column":
+        """This column with its text read now, so that its notes are not left in a worker."""
+        if self._cells.text is not None:
+            with suppress(InputError):  # raised again where the column is used
+                read = self.levels if self.is_categorical() else self.numbers
+                read()
+        return self
 
     def dates(self) -> "Dates | None":
         """The column as dates, or None if it holds none."""

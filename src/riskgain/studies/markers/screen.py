@@ -89,7 +89,7 @@ def markers(
         seed: Fixes the resamples.
         n_jobs: The number of workers; all cores by default. It never changes a number.
         checkpoint: A folder that keeps finished markers, so that a rerun computes only the rest.
-        **reading: `sheet`, `decimal`, `encoding`, `separator` and `missing`, for files.
+        **reading: `sheet`, `decimal`, `encoding`, `separator`, `missing` and `below_limit`.
 
     Returns:
         A result whose models are the markers, the most useful first.
@@ -102,9 +102,8 @@ def markers(
     outcome, ids = as_outcome(outcome), request.requested_ids(measures)
     plan, level = inputs.resampling(bootstrap, 200, seed, n_jobs), checks.proportion("level", level)
     roles = {"weights": weights, "cluster": cluster}
-    table = Data(
-        data, outcome, roles, [text for _, text in inputs.by_name("markers", markers)], reading
-    )
+    named = [base, *(text for _, text in inputs.by_name("markers", markers))]
+    table = Data(data, outcome, roles, named, reading)
     design = table.design(prevalence)
     if isinstance(outcome, Groups) or (isinstance(outcome, Survival) and len(design.horizons) != 1):
         raise InputError(
@@ -225,11 +224,8 @@ def _evaluate_all(
 ) -> dict[str, list[Estimate]]:
     def columns_of(marker: Marker) -> dict[str, Column]:
         # Read afresh and then let go, so that memory does not grow with the markers.
-        return {
-            name: data.table.column(name)
-            for name in marker.formula.columns
-            if name not in screen.columns
-        }
+        names = [name for name in marker.formula.columns if name not in screen.columns]
+        return {name: data.table.column(name).typed() for name in names}
 
     found: dict[str, list[Estimate]] = {}
     digests = {}
