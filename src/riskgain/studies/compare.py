@@ -89,7 +89,7 @@ def compare(
         level: The intervals' level.
         seed: Fixes the resamples and folds.
         n_jobs: The number of workers; all cores by default. It never changes a number.
-        **reading: `sheet`, `decimal`, `encoding`, `separator` and `missing`, for files.
+        **reading: `sheet`, `decimal`, `encoding`, `separator`, `missing` and `below_limit`.
 
     Returns:
         The estimates, tables and curves, with the verdict on each pair of models.

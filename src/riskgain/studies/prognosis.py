@@ -72,7 +72,7 @@ def prognosis(
         likelihood_ratios: Without data: its ratio in each later group against the first.
         groups: Without data: the groups' names.
         level: The intervals' level.
-        **reading: `sheet`, `decimal`, `encoding`, `separator` and `missing`, for files.
+        **reading: `sheet`, `decimal`, `encoding`, `separator`, `missing` and `below_limit`.
 
     Returns:
         The `posterior` of each group and the `likelihood_ratio` of each pair, at each value.
