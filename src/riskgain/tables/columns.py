@@ -61,6 +61,7 @@ class Column:
         self._value_labels = value_labels or {}
         self._nominal, self._style, self._like = nominal, style, like
         self._cells = to_cells(values)
+        self._holds_codes = False
 
     def __len__(self) -> int:
         return self._length
@@ -100,7 +101,13 @@ class Column:
 
     def is_categorical(self) -> bool:
         """Whether a formula should treat the column as categories."""
+        if self._holds_codes and (self._like or self)._floats is None:
+            return True
         return self._like.is_categorical() if self._like else self._is_categorical
+
+    def allow_codes(self) -> None:
+        """Take numbers with text among them, as in 250.0 and V45, for categories: C() says so."""
+        self._holds_codes = True
 
     def typed(self) -> "Column":
         """This column with its text read now, so that its notes are not left in a worker."""
