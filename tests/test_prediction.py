@@ -122,6 +122,13 @@ def test_an_earlier_horizon_is_that_of_a_study_of_its_own(status, options):
     assert brier(0.5)
 
 
+def test_the_headline_is_for_the_last_horizon():
+    outcome = rg.Survival("time", "died", [0.3, 2])
+    result = rg.compare(simulate(), outcome, models=["x", "x + m"], cuts=0.3, bootstrap=10)
+    gain = result.get("net_benefit", reference="x", horizon=2).estimate
+    assert f"false alarms: {1000 * gain:.1f} " in " ".join(repr(result).split())
+
+
 def test_a_saved_baseline_of_two_causes_is_short(tmp_path):
     data = simulate(3000)
     result = fit(data, "competing", "x + m")

@@ -274,7 +274,9 @@ def _centre(x: Array, degree: int) -> float:
 
 
 def _less(node: Node, number: float, digits: int | None = None) -> str:
-    sign = "-" if number >= 0 else "+"
+    if not number:
+        return f"({written(node, '+')})"
+    sign = "-" if number > 0 else "+"
     return f"({written(node, '+')} {sign} {written_number(abs(number), digits)})"
 
 

@@ -79,7 +79,8 @@ def written(node: Node, within: str | None = None) -> str:
         case "call" if node.value == "I" and within:
             return written(node.parts[0], within)
         case "call":
-            return f"{node.value}({', '.join(map(written, node.parts))})"
+            parts = (part.parts[0] if part.calls("I") else part for part in node.parts)
+            return f"{node.value}({', '.join(map(written, parts))})"
         case "negative":
             text, rank = "-" + written(node.parts[0], ":"), _SIGN
         case "chain":

@@ -67,8 +67,9 @@ class Lookup:
         return list(dict.fromkeys(Line.of(row) for row in self.rows(measure)))
 
     def main_line(self, measure: str) -> Line:
-        """Where only one line fits: the middle cut, or the last horizon."""
+        """Where only one line fits: the middle cut, at the last horizon."""
         lines = [line for line in self.lines(measure) if line.group is None] or [Line(measure)]
+        lines = [line for line in lines if line.horizon == lines[-1].horizon]
         return lines[-1] if lines[0].at is None else lines[(len(lines) - 1) // 2]
 
     def present(self, measures: Iterable[str]) -> list[str]:

@@ -53,8 +53,6 @@ def _coefficients(
     """Odds or hazard ratios, with one test for each term."""
     entries = [entry for entry in lookup.entries("coefficients") if entry["model"] == name]
     terms = [entry for entry in lookup.entries("terms") if entry["model"] == name]
-    factors = fit.design.factors if fit and fit.design else []
-    curved = [factor.label for factor in factors if factor.knots or factor.degree > 1]
     outcomes = list(dict.fromkeys(entry["outcome"] for entry in entries))
     rows = []
     for outcome in outcomes:
@@ -62,11 +60,12 @@ def _coefficients(
         tests = [term for term in terms if term["outcome"] in (outcome, None)]
         # One test covers all the groups of a multinomial model.
         shared_by = len(outcomes) if tests and tests[0]["outcome"] is None else 1
-        rows += [[outcome or "", *row] for row in _rows(lookup, own, tests, shared_by, curved)]
+        rows += [[outcome or "", *row] for row in _rows(lookup, own, tests, shared_by, fit)]
     if not rows:
         return []
     shown, more = first_few(rows, limits.rows, "rows")
-    ratio = f"{entries[0]['ratio_kind'].capitalize()} ({lookup.interval})"
+    kind = "subdistribution hazard ratio" if fit and fit.kind == "fine_gray" else None
+    ratio = f"{(kind or entries[0]['ratio_kind']).capitalize()} ({lookup.interval})"
     header = ["Outcome", "Term", "Coefficient", "SE", ratio, "p"]
     columns = list(zip(header, map(list, zip(*shown, strict=True)), strict=True))
     notes = [f"{entry['term']}: {sentence(entry['note'])}" for entry in entries if entry["note"]]
@@ -86,12 +85,16 @@ def _coefficients(
 
 
 def _rows(
-    lookup: Lookup, entries: list[Entry], terms: list[Entry], shared_by: int, curved: list[str]
+    lookup: Lookup, entries: list[Entry], terms: list[Entry], shared_by: int, fit: SavedFit | None
 ) -> Iterator[list[str]]:
     """A row for each term, and under it one for each of its columns."""
+    factors = fit.design.factors if fit and fit.design else []
+    curved = [factor.label for factor in factors if factor.knots or factor.degree > 1]
+    plain = {f.label: f.arithmetic.strip("`") for f in factors if f.categories or f.label in curved}
     remaining = iter(entries)
     for term in terms:
-        own, label = list(islice(remaining, term["df"] // shared_by)), lookup.named(term["term"])
+        own = list(islice(remaining, term["df"] // shared_by))
+        label = lookup.named(plain.get(term["term"], term["term"]))
         if not own:
             continue
         is_curve = any(factor in term["term"] for factor in curved)
@@ -101,12 +104,12 @@ def _rows(
         overall = numbers.p_value(term["p_value"]) or "n/a"
         yield [f"{label} ({term['df']} df)", "", "", "a curve" if is_curve else "", overall]
         if term["reference"] is not None:
-            yield [f"– {term['reference']}", "0", "", "1 (reference)", ""]
+            yield [f"{label}: {term['reference']}", "0", "", "1 (reference)", ""]
         for entry in [] if is_curve else own:
             column = entry["term"]
             if term["reference"] is not None:
-                column = column[len(term["term"]) + 1 : -1]
-            yield [f"– {column}", *_cells(entry)[:-1], ""]
+                column = f"{label}: {column[len(term['term']) + 1 : -1]}"
+            yield [column, *_cells(entry)[:-1], ""]
     # A result without tests of its terms shows each column as it is.
     yield from ([lookup.named(entry["term"]), *_cells(entry)] for entry in remaining)
 
@@ -154,7 +157,8 @@ def _baselines(lookup: Lookup, fit: SavedFit, limits: Limits) -> list[TextTable]
     times, strata, survival = map(list, zip(*shown, strict=True))
     title = f"Baseline survival of {phrases.model(lookup, fit.name)}"
     use = "The risk at each horizon is 1 - S^exp(...), with this S and the same exponent."
-    labels = [("Horizon", times), ("Stratum", strata)]
+    by = ", ".join(lookup.named(factor.label) for factor in fit.design.strata) if fit.design else ""
+    labels = [("Horizon", times), (f"Stratum of {by}", strata)]
     return text_tables(title, labels, [("Baseline survival, S", survival)], [use, more])
 
 
