@@ -3,6 +3,7 @@
 import json
 import re
 
+import numpy as np
 import pytest
 from cohorts import OUTCOMES, simulate
 
@@ -66,3 +67,32 @@ def test_a_calibration_curve_of_two_risks_is_its_points():
     points = result.curves("calibration_groups")[columns]
     assert points.predicted.tolist() == [0.3, 0.8]
     assert result.curves("calibration")[columns].equals(points)
+
+
+@pytest.mark.parametrize("options", [SUPPLIED, FITTED])
+def test_measures_that_coincide_share_their_interval(options):
+    twins = [
+        ("sensitivity", "nri_events", "ari_events"),
+        ("specificity", "nri_nonevents"),
+        ("nri", "ari", "nri_weighted"),
+        ("idi", "tjur"),
+    ]
+    measures = [name for names in twins for name in names]
+    options = options | {"cuts": 0.3, "measures": measures, "bootstrap": 30, "n_jobs": 1}
+    result = rg.compare(simulate(), OUTCOMES["censored"], **options)
+    pair = result.record.comparisons[0]
+    for names in twins:
+        first, *others = (result.get(name, pair.model, reference=pair.reference) for name in names)
+        for row in others:
+            assert (row.estimate, row.se) == approx((first.estimate, first.se)), row.measure
+
+
+@pytest.mark.parametrize("worths", [{"event_value": 3}, {"event_value": 3, "nonevent_value": 0.5}])
+def test_the_weighted_nris_standard_error_is_the_jackknifes(worths):
+    data = simulate(150)
+
+    def nri(rows):
+        return rg.nri_weighted(rows.y, rows.new, reference=rows.old, cuts=0.3, **worths)
+
+    left_out = np.array([nri(data.drop(row)).estimate for row in data.index])
+    assert nri(data).se == pytest.approx(np.sqrt(149 * left_out.var()), rel=0.01)

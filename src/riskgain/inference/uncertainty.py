@@ -43,7 +43,7 @@ class ClosedForm:
         panel, measure = finding.slot[:2]
         whole, noise = self.analysis.masses, []
         for point in range(len(finding.points)):
-            masses, influence = panel.masses, difference([self._influence(t, point) for t in terms])
+            masses, influence = panel.masses, self._of_terms(terms, point)
             if panel.rows is not None and whole.cohort.clusters is not None:
                 noise.append(whole.by_unit(self._among_all_rows(panel, influence))[0])
             if panel.rows is not None and whole.cohort.prevalence is not None:
@@ -53,6 +53,13 @@ class ClosedForm:
             if masses.cohort.clusters is not None:
                 finding.variance_df[point] = intervals.variance_df(masses.by_unit(influence)[0])
         finding.noise = np.array(noise) if noise else None
+
+    def _of_terms(self, terms: list[Slot], point: int) -> Array:
+        at_once = terms[0].measure.difference_influence
+        if at_once and len(terms) == 2:
+            views = self.analysis.subjects[terms[0].panel].views
+            return at_once(views[terms[0].model], views[terms[1].model], point)
+        return difference([self._influence(term, point) for term in terms])
 
     def _influence(self, slot: Slot, point: int) -> Array:
         if (slot, point) in self._kept:

@@ -108,6 +108,8 @@ class Measure:
     method: str = "influence function"
     #: Each row's influence on the value at a point: (block, n).
     influence: Callable[[Any, int], Array] | None = None
+    #: That on the difference of two views, where it is quicker than each in turn.
+    difference_influence: Callable[[View, View, int], Array] | None = None
     #: A standard error by a formula of its own: (block,).
     standard_error: Callable[[Any], Array] | None = None
     #: What the reader should know of the value on the sample.

@@ -146,6 +146,23 @@ _declare_recalibrated("nri", category_direction, WITH_CUTS)
 _declare_recalibrated("idi", _risk_change, (RISKS, HORIZON))
 
 
+def _weighted_influence(pair: Pair, point: int) -> Array:
+    masses, moved = pair.masses, category_direction(pair.change)
+    worths = pair.options.event_value, pair.options.nonevent_value
+    by_class, by_anyone = [], 0.0
+    for sign, worth, mean, total in zip(
+        (1, -1), worths, masses.means(moved)[:, :, None], masses.totals[:, :, None], strict=True
+    ):
+        if worth is None:
+            by_class.append(sign * (moved - mean) / total)
+        else:
+            # This part is a mean over all patients, so those of the other class dilute it too.
+            share = sign * worth / masses.total[:, None]
+            by_class.append(share * moved)
+            by_anyone -= share * mean * total / masses.total[:, None]
+    return masses.influence(by_class[0] + by_anyone, by_class[1] + by_anyone)
+
+
 @Measure(
     label="Weighted NRI",
     meaning="The value gained per patient, given what each right move is worth.",
@@ -155,6 +172,7 @@ _declare_recalibrated("idi", _risk_change, (RISKS, HORIZON))
     needs=WITH_CUTS,
     standard=False,
     fragile_test=True,
+    influence=_weighted_influence,
     options=("event_value", "nonevent_value"),
     sources=(sources.PENCINA_2011,),
 )

@@ -56,6 +56,21 @@ def _derivatives(view: View, thresholds: tuple[float, ...], rule: Rule) -> Array
     return _ratio(view, thresholds, rule)[1]
 
 
+def _gain_influence(new: View, old: View, point: int) -> Array:
+    """That of the difference in net benefit at a point of the curve: one pass in place of two."""
+    grid, masses = new.options.grid, new.masses
+    above = [categories(view.predictions, grid) > point for view in (new, old)]
+    moved = np.subtract(above[0], above[1], dtype=np.int8) / masses.total[:, None]
+    # Every patient dilutes the difference, by as much as a false negative does.
+    by_missed = [_derivatives(view, grid, _net_benefit)[1, :, point, None] for view in (new, old)]
+    dilution, odds = by_missed[0] - by_missed[1], grid[point] / (1 - grid[point])
+    return masses.influence(dilution + moved, dilution - odds * moved)
+
+
+def _net_benefit(odds: Array, risk: Array) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+    return (1, 0, -odds, 0), (1, 1, 1, 1)
+
+
 def _declare(rule: Rule, curve: bool = False, **declaration: Any) -> None:
     declaration |= {"family": "utility", "needs": (RISKS, HORIZON, CUTS)}
     Measure(
@@ -65,17 +80,18 @@ def _declare(rule: Rule, curve: bool = False, **declaration: Any) -> None:
     )(lambda view: _ratio(view, view.options.cuts, rule)[0])
     if curve:
         # The same measure by the same method, so that a curve agrees with the rows at each cut.
-        declaration["band"] = "difference" if declaration["id"] == "net_benefit" else "none"
         declaration |= {"id": declaration["id"] + "_curve", "interval": "normal", "kind": "curve"}
         Measure(
             points=lambda view: [Point(at=at) for at in view.options.grid],
             influence=lambda view, point: _influence(view, view.options.grid, rule, point),
+            band="difference" if rule is _net_benefit else "none",
+            difference_influence=_gain_influence if rule is _net_benefit else None,
             **declaration,
         )(lambda view: _ratio(view, view.options.grid, rule)[0])
 
 
 _declare(
-    lambda odds, risk: ((1, 0, -odds, 0), (1, 1, 1, 1)),
+    _net_benefit,
     curve=True,
     id="net_benefit",
     label="Net benefit",

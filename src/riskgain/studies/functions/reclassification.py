@@ -365,7 +365,7 @@ def nri_weighted(
         weights: Sampling weights.
         cluster: What groups rows that are not independent.
         prevalence: For a case-control study, the population's risk, or each group's share.
-        bootstrap: The number of resamples; 1,000 by default.
+        bootstrap: A number of resamples, to use in place of the closed-form interval.
         level: The interval's level.
         seed: Fixes the resamples.
         n_jobs: The number of workers. It never changes a number.
