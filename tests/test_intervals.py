@@ -1,37 +1,69 @@
-"""The scale of the AUC's interval, and the degrees of freedom of a variance from clusters."""
+"""The arithmetic of intervals and adjustments, against independent versions."""
 
 import numpy as np
+import pytest
+from cohorts import OUTCOMES, simulate
 from pytest import approx
-from scipy.special import expit, logit, stdtr, stdtrit
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import proportion_confint
 
 import riskgain as rg
-from riskgain.inference.intervals import variance_df
+from riskgain.inference import intervals
+from riskgain.numerics.draws import resample_counts
 
 
-def test_an_auc_has_an_interval_on_the_logit_scale_and_a_difference_a_plain_one():
-    result = rg.compare(rg.example("pima"), "diabetes", risks=["clinic", "glucose"], bootstrap=0)
-    own, gain = result.get("auc", "clinic"), result.get("auc", "glucose", reference="clinic")
-    half = 1.959964 * own.se / (own.estimate * (1 - own.estimate))
-    assert [own.lower, own.upper] == approx(expit(logit(own.estimate) + np.array([-half, half])))
-    assert gain.upper - gain.estimate == approx(1.959964 * gain.se)
+@pytest.mark.parametrize("level", [0.8, 0.95])
+def test_percentile_intervals_have_their_level(level):
+    data = simulate(150)
+    counts = resample_counts(0, 0, 399, len(data))
+    resampled = (counts @ data.y) / (counts @ data.new)
+    tails = np.quantile(resampled, [(1 - level) / 2, (1 + level) / 2], method="weibull")
+    found = rg.oe_ratio(data.y, data.new, bootstrap=399, level=level)
+    assert [found.lower, found.upper] == approx(tails)
 
 
-def test_a_variance_has_fewer_degrees_of_freedom_when_few_terms_stand_out():
-    random = np.random.default_rng(0)
-    assert variance_df(random.normal(size=100_000)) == approx(100_000, rel=0.03)
-    assert variance_df(random.laplace(size=100_000)) == approx(40_000, rel=0.1)
+def test_holms_adjustment():
+    p_values = np.array([0.04, 0.001, 0.03, 0.5, 0.012])
+    found = intervals.step_adjusted(p_values, false_discovery=False)
+    assert found == approx(multipletests(p_values, method="holm")[1])
 
 
-def test_a_difference_carried_by_few_clusters_gets_their_degrees_of_freedom():
-    random, site = np.random.default_rng(0), np.arange(1000) // 20
-    old = random.uniform(0.2, 0.6, 1000)
-    new = old + np.where(site < 4, 0.2, 0.001) * random.normal(size=1000).clip(-0.9, 0.9)
-    y = random.random(1000) < new
-    data = {"y": y, "old": old, "new": new, "site": site}
-    result = rg.compare(data, "y", risks=["old", "new"], cluster="site", bootstrap=0)
-    gain = result.get("brier", "new", reference="old")
-    change = (y - new) ** 2 - (y - old) ** 2
-    df = variance_df(np.bincount(site, change - change.mean()))
-    assert df < 9
-    assert gain.upper - gain.estimate == approx(stdtrit(df, 0.975) * gain.se)
-    assert gain.p_value == approx(2 * stdtr(df, -abs(gain.estimate / gain.se)))
+def test_a_claim_needs_holms_adjustment():
+    adjusted_away = 0
+    for seed in range(40):
+        result = rg.compare(simulate(200, seed), "y", risks=["old", "new"], bootstrap=0)
+        least = min(result.get(m, "new", reference="old").p_value for m in ("auc", "brier"))
+        assert (result.verdict("new") == "gain") == (2 * least < 0.05)
+        adjusted_away += 0.025 < least < 0.05
+    assert adjusted_away
+
+
+def test_proportions_get_wilsons_interval():
+    data = simulate(120)
+    flagged = (data.new >= 0.15)[data.y == 1]
+    found = rg.sensitivity(data.y, data.new, at=0.15)
+    expected = proportion_confint(flagged.sum(), len(flagged), method="wilson")
+    assert [found.lower, found.upper] == approx(expected)
+
+
+def test_the_optimism_of_cut_points_is_scaled_up():
+    data = simulate(60)
+    scores, groups = data.x.to_numpy(), data.group.to_numpy()
+    edges = np.r_[np.sort(scores), np.inf]
+    low, high = np.triu_indices(len(edges))
+    assigned = 1 * (scores >= edges[low, None]) + (scores >= edges[high, None])
+
+    def youden(weights):
+        shares = weights / np.bincount(groups, weights)[groups]
+        return ((assigned == groups) @ shares - 1) / 2
+
+    plain = youden(np.ones(60))
+    best = [youden(counts) for counts in resample_counts(0, 0, 300, 60)]
+    # Several pairs of cuts may tie on a resample, so its optimism lies between two bounds.
+    tied = [(values.max(), plain[values > values.max() - 1e-12]) for values in best]
+    least, most = np.mean([(top - kept.max(), top - kept.min()) for top, kept in tied], axis=0)
+    result = rg.compare(data, OUTCOMES["groups"], scores="x", measures="youden", bootstrap=300)
+    found = result.get("youden")
+    optimism = (found.apparent - found.estimate) * plain.max() / found.apparent
+    assert least <= optimism / 2 ** (1 / 3) <= most
+    assert not least <= optimism <= most

@@ -2,6 +2,7 @@
 
 import inspect
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from pytest import approx
 
 import riskgain as rg
 from riskgain.measures import catalogue
-from riskgain.measures.declare import RISKS, Point, at_cuts
+from riskgain.measures.declare import RISKS, Measure, Point, at_cuts
 from riskgain.measures.views import Options
 
 CUTS = (0.15, 0.3, 0.6)
@@ -76,6 +77,21 @@ def test_swapping_the_models_changes_the_sign(kind, data):
 @few
 @given(st.builds(simulate, st.integers(30, 120), st.integers(0, 10**6), st.booleans()))
 def test_everything_stays_in_its_range(kind, fitted, data):
+    with mock.patch.object(Measure, "values", checked_before_clipping):
+        _check_ranges(kind, fitted, data)
+
+
+def checked_before_clipping(measure, subject, compute=Measure.values):
+    """Every value, in the sample and in each resample, as the measure itself gives it."""
+    found = compute(measure, subject)
+    if measure.kind in ("estimate", "description"):
+        for point, column in zip(measure.points(subject), found.T, strict=True):
+            low, high = measure.bounds(subject.options, point, False)
+            assert not ((column < low - 1e-9) | (column > high + 1e-9)).any(), (measure.id, point)
+    return found
+
+
+def _check_ranges(kind, fitted, data):
     if fitted:
         models, cuts = {"old": "x", "new": "x + m + noise"}, None if kind == "groups" else CUTS
         result = rg.compare(

@@ -8,7 +8,8 @@ from riskgain.cohort.cohort import Masses
 from riskgain.measures import sources
 from riskgain.measures.declare import TIMES, Measure
 from riskgain.measures.discrimination import reversed_note
-from riskgain.measures.views import Predictions, View, ranking, shared
+from riskgain.measures.folds import ranking_by_fold
+from riskgain.measures.views import Predictions, View, shared
 from riskgain.numerics.jit import Array
 from riskgain.numerics.pairs import stage_balance
 from riskgain.numerics.sums import class_sums
@@ -16,12 +17,19 @@ from riskgain.numerics.sums import class_sums
 
 @shared
 def ranks(predictions: Predictions) -> Array:
-    """The dense ranks of the predictions."""
-    return ranking(predictions).dense()
+    """The dense ranks of the predictions, fold after fold if there are any."""
+    return ranking_by_fold(predictions).dense()
 
 
 def _sweep(view: View, weights: Array, asked: Array, later: bool) -> Array:
-    return stage_balance(ranks(view.predictions), view.cohort.stages, weights, asked, later)[:2]
+    stages, folds = view.cohort.stages, view.predictions.folds
+    sums = stage_balance(ranks(view.predictions), stages, weights, asked, later)[:2]
+    if folds is not None:
+        across, _, within = stage_balance(
+            folds.astype(np.uint32)[None], stages, weights, asked, later
+        )
+        sums[0], sums[1] = sums[0] - across, within
+    return sums
 
 
 @shared

@@ -5,6 +5,7 @@ from scipy.special import ndtri
 
 from riskgain.measures import sources
 from riskgain.measures.declare import HORIZON, Measure, Need
+from riskgain.measures.folds import fold_masses, lower_less_higher, ranking_by_fold
 from riskgain.measures.views import Options, Pair, View, ranking, shared
 from riskgain.numerics.jit import Array, kernel
 
@@ -12,18 +13,30 @@ from riskgain.numerics.jit import Array, kernel
 @shared
 def area(view: View) -> Array:
     """The AUC of a block."""
-    events, nonevents = view.masses.totals
-    net = ranking(view.predictions).concordance(view.masses.signed)
-    return 0.5 + net / (2 * events * nonevents)
+    net = ranking_by_fold(view.predictions).concordance(view.masses.signed)
+    if view.predictions.folds is None:
+        events, nonevents = view.masses.totals
+        return 0.5 + net / (2 * events * nonevents)
+    events, nonevents = fold_masses(view)
+    net -= (events * lower_less_higher(nonevents)).sum(axis=1)
+    return 0.5 + net / (2 * (events * nonevents).sum(axis=1))
 
 
 def area_influence(view: View, point: int = 0) -> Array:
     """Each row's placement among the other class, less the AUC, over its own class's mass."""
-    events, nonevents = view.masses.totals[:, :, None]
-    excess = area(view)[:, None] - 0.5
-    balance = ranking(view.predictions).balance(view.masses.signed)
-    balance /= 2 * events * nonevents
-    return view.masses.influence(balance - excess / events, -excess / nonevents - balance)
+    excess, folds = area(view)[:, None] - 0.5, view.predictions.folds
+    balance = ranking_by_fold(view.predictions).balance(view.masses.signed)
+    if folds is None:
+        events, nonevents = view.masses.totals[:, :, None]
+        balance /= 2 * events * nonevents
+        return view.masses.influence(balance - excess / events, -excess / nonevents - balance)
+    events, nonevents = fold_masses(view)
+    pairs = (events * nonevents).sum(axis=1, keepdims=True)
+    as_event = (lower_less_higher(nonevents) / 2 + excess * nonevents).take(folds, axis=1)
+    as_nonevent = (lower_less_higher(events) / 2 - excess * events).take(folds, axis=1)
+    return view.masses.influence(
+        (balance / 2 - as_event) / pairs, (as_nonevent - balance / 2) / pairs
+    )
 
 
 def reversed_note(value: float, chance: float = 0.5) -> str | None:

@@ -70,14 +70,20 @@ class AddedTerms:
             return np.nan if separates else self._wald(), "chi-square", np.inf
         units = sandwich.effective_units(masses, self.contrast @ model.influence)
         df = sandwich.degrees_of_freedom(masses, units, self.directions, model.family.basis)
-        if separates or sandwich.rests_on_few(masses, units) or self._has_few_events():
-            # The score's variance is taken under the null, so only clusters call for Student's t.
-            df = df if masses.cohort.clusters is not None else np.inf
-            return self._score(), "robust score test", df
+        few = sandwich.rests_on_few(masses, units)
+        if separates or self._has_few_events() or (few and masses.cohort.weights is not None):
+            # Its variance is taken under the null, and grows with the score: no t is called for.
+            return self._score(), "robust score test", df if np.isnan(df) else np.inf
+        if few:
+            # One large cluster would hold the score test under any critical value.
+            influence = self.contrast @ model.influence
+            terms = sandwich.jackknifed(masses, influence, model.family.basis, power=0.5)
+            return self._wald(terms @ terms.T), "chi-square, bias-reduced sandwich variance", df
         return self._wald(), "chi-square, sandwich variance", df
 
-    def _wald(self) -> float:
-        variance = self.contrast @ self.model.covariance @ self.contrast.T
+    def _wald(self, variance: Array | None = None) -> float:
+        if variance is None:
+            variance = self.contrast @ self.model.covariance @ self.contrast.T
         if np.linalg.matrix_rank(variance) < len(self.effect):
             return np.nan
         return float(self.effect @ np.linalg.solve(variance, self.effect))

@@ -7,8 +7,8 @@ from riskgain.models.basis import Basis
 from riskgain.numerics.jit import Array
 
 # Under this many effective units, the plain sandwich is too small too often.
-_FEW, _FEW_IF_UNEVEN = 8, 20
-# Weights are uneven if they leave under this share of the sample's size.
+_FEW = 20
+# Weights or clusters are uneven if their effective number is under this share of their number.
 _UNEVEN = 0.6
 # Over this many, Student's t is as good as normal.
 _MANY = 100
@@ -36,10 +36,12 @@ def effective_units(masses: Masses, influence: Array) -> float:
 def rests_on_few(masses: Masses, units: float) -> bool:
     """Whether weights or clusters leave too few effective units for the plain sandwich."""
     cohort = masses.cohort
-    if cohort.weights is None and cohort.clusters is None:
+    if units >= _FEW or (cohort.weights is None and cohort.clusters is None):
         return False
-    uneven = cohort.effective_size < _UNEVEN * len(cohort)
-    return units < (_FEW_IF_UNEVEN if uneven else _FEW)
+    sizes = np.ones(len(cohort)) if cohort.weights is None else cohort.weights
+    if cohort.clusters is not None:
+        sizes = np.bincount(cohort.clusters, sizes)
+    return bool(sizes.sum() ** 2 / (sizes @ sizes) < max(_UNEVEN * len(sizes), _FEW / 2))
 
 
 def degrees_of_freedom(masses: Masses, units: float, directions: Array, basis: Basis) -> float:
@@ -73,4 +75,7 @@ def jackknifed(masses: Masses, influence: Array, basis: Basis, power: float = 1)
     design, weights = basis.columns[0, : 1 + basis.rank], masses.w[0]
     whitened = inverse_root((design * weights) @ design.T).T @ design
     leverage = weights * np.einsum("kn,kn->n", whitened, whitened)
+    if (clusters := masses.cohort.clusters) is not None:
+        # A cluster's pull is spread over all the columns, and a row's is along its own.
+        leverage = np.maximum(leverage, np.bincount(clusters, leverage)[clusters] / len(design))
     return masses.by_unit(influence / np.maximum(1 - leverage, 0.05) ** power)

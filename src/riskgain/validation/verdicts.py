@@ -76,9 +76,8 @@ def _nested_test(findings: list[Finding], contrast: Contrast) -> Finding | None:
 
 def _why_untested(contrast: Contrast, findings: list[Finding]) -> str:
     notes = (note for finding in findings for note in finding.notes[0] if "p-value" in note)
-    return contrast.untested or next(
-        notes, "None of the measures that a claim may rest on has a p-value."
-    )
+    usual = contrast.untested or "None of the measures that a claim may rest on has a p-value."
+    return next(notes, usual)
 
 
 def _sign(finding: Finding) -> int:
