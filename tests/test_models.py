@@ -279,7 +279,7 @@ def test_estimators_share_folds_with_formulas():
 
 def test_folds_keep_clusters_whole_and_share_out_events():
     from riskgain.cohort.cohort import Cohort
-    from riskgain.validation.schemes.folds import assign_folds
+    from riskgain.cohort.folds import assign_folds
 
     data = simulate()
     codes = data.y.to_numpy()

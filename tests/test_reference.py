@@ -14,7 +14,7 @@ CASES = json.loads((DATA / "cases.json").read_text())
 EXPECTED = pd.read_csv(DATA / "expected.csv")
 
 
-PENDING = ("pima_lasso", "gbsg_lasso", "pbc_imputed", "pbc_imputed_risks")
+PENDING = ("pbc_imputed", "pbc_imputed_risks")
 PENDING += ("flchain_sites", "gbsg_impact")
 
 

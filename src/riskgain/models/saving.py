@@ -16,6 +16,8 @@ from riskgain.formulas.saving import (
     saved_design,
 )
 from riskgain.models.equations import WITH_EQUATION, equation_of, linear_predictor
+from riskgain.models.panel.candidates import filled
+from riskgain.models.panel.regression import PanelFit
 from riskgain.models.parameters import Baseline, Parameters, steps_of_causes
 from riskgain.models.regression import RegressionFit
 from riskgain.models.specification import Fit
@@ -41,6 +43,9 @@ def saved_fit(
         return SavedFit(
             name, "equation", fit.columns, fit.equation.standard_text, compared=compared
         )
+    if isinstance(fit, PanelFit):
+        complete = Patients(patients.cohort, filled(patients.rows, fit.fills))
+        return replace(_saved_regression(name, fit, complete, horizons), fills=dict(fit.fills))
     if isinstance(fit, RegressionFit):
         return _saved_regression(name, fit, patients, horizons)
     return None

@@ -5,7 +5,7 @@ then works under every scheme.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -74,7 +74,8 @@ class Refit:
 
 
 class Coefficient(NamedTuple):
-    """One coefficient on the user's scale. It has no value if its predictor separates."""
+    """One coefficient on the user's scale. It has no value if its predictor separates, and no
+    standard error if it was chosen or shrunk."""
 
     term: str
     outcome: str | None
@@ -95,6 +96,9 @@ class Training:
 
     #: Its linear predictor has a part whose coefficient is fixed.
     has_offset = False
+    #: The markers that it chose, if it is a panel; and those of each fold, once it has had any.
+    chosen: Sequence[str] = ()
+    chosen_in_folds: Sequence[Sequence[str]] = ()
 
     def __init__(self, specification: Specification, patients: Patients, fit: Fit) -> None:
         self.specification, self.patients, self.fit = specification, patients, fit

@@ -3,7 +3,7 @@
 import numpy as np
 
 from riskgain.numerics.jit import Array
-from riskgain.numerics.likelihoods import cox_derivatives, efron_terms, risk_set_sums
+from riskgain.numerics.likelihoods import cox_derivatives, cox_residuals, efron_terms, risk_set_sums
 from riskgain.numerics.sums import combine, ratio
 
 #: A linear predictor is capped here, so that its exponential squares safely.
@@ -38,6 +38,10 @@ class RiskSets:
         hazards = np.exp(eta)
         hazards *= weights if len(weights) == 1 else weights[resamples]
         return cox_derivatives(columns, eta, hazards, weights, counts, resamples, *self._index)
+
+    def residuals_at(self, eta: Array, weights: Array, counts: Array) -> tuple[Array, Array, Array]:
+        """The log partial likelihood of a block, and each row's residual and expected events."""
+        return cox_residuals(eta, np.exp(eta) * weights, weights, counts, self._index)
 
     def baseline_steps(self, relative: Array, weights: Array, counts: Array) -> Array:
         """The baseline hazard's step at each time, given each row's relative hazard."""

@@ -45,6 +45,17 @@ class IncidenceRiskSets(RiskSets):
             )
         return value, score, information
 
+    def residuals_at(self, eta: Array, weights: Array, counts: Array) -> tuple[Array, Array, Array]:
+        value, expected = np.empty(len(eta)), np.exp(eta) * weights
+        for r, weight in enumerate(weights):
+            rows, failed = self._rows(weight), self._failed(weight)
+            at_risk = np.where(failed > 0, _at_risk(expected[r], rows), 1)
+            value[r] = weight[self.events] @ eta[r, self.events] - failed @ np.log(at_risk)
+            expected[r] *= _exposure(failed / at_risk, rows)
+        residuals = -expected
+        residuals[:, self.events] += weights[:, self.events]
+        return value, residuals, expected
+
     def baseline_steps(self, relative: Array, weights: Array, counts: Array) -> Array:
         return np.array(
             [

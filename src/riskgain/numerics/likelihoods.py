@@ -52,6 +52,30 @@ def accumulate(
             information[k, j] += product
 
 
+@inlined
+def _logistic_row(eta: float, mass: float) -> tuple[float, float, float]:
+    """One row's loss, residual and curvature."""
+    odds = _exp_negative(abs(eta))
+    likelier = 1 / (1 + odds)
+    wrong = eta * mass < 0
+    loss = abs(mass) * (_log1p(odds) + (abs(eta) if wrong else 0.0))
+    residual = mass * (likelier if wrong else odds * likelier)
+    return loss, residual, abs(mass) * odds * likelier * likelier
+
+
+@kernel
+def logistic_residuals(eta: Array, signed: Array) -> tuple[Array, Array, Array]:
+    """For blocks of one size: the log-likelihood, and each row's residual and curvature."""
+    value, residual, weight = np.empty(len(eta)), np.empty(eta.shape), np.empty(eta.shape)
+    for r in range(len(eta)):
+        loss = 0.0
+        for i in range(eta.shape[1]):
+            own, residual[r, i], weight[r, i] = _logistic_row(eta[r, i], signed[r, i])
+            loss += own
+        value[r] = -loss
+    return value, residual, weight
+
+
 @kernel
 def logistic_derivatives(
     columns: Array, signed: Array, beta: Array, resamples: Array
@@ -73,12 +97,8 @@ def logistic_derivatives(
                     eta[i] += coefficient * x[i]
             loss = 0.0
             for i in range(size):
-                odds = _exp_negative(abs(eta[i]))
-                likelier = 1 / (1 + odds)
-                wrong = eta[i] * mass[i] < 0
-                residual[i] = mass[i] * (likelier if wrong else odds * likelier)
-                weight[i] = abs(mass[i]) * odds * likelier * likelier
-                loss += abs(mass[i]) * (_log1p(odds) + (abs(eta[i]) if wrong else 0.0))
+                own, residual[i], weight[i] = _logistic_row(eta[i], mass[i])
+                loss += own
             value[r] -= loss
             accumulate(design, start, residual[:size], weight[:size], score[r], information[r])
     return value, score, information
@@ -134,6 +154,48 @@ def efron_terms(
 
 
 @kernel
+def _cox_rows(
+    eta: Array,
+    hazard: Array,
+    weight: Array,
+    terms: Array,
+    index: tuple[Array, Array, Array],
+    residual: Array,
+    expected: Array,
+) -> float:
+    """The log partial likelihood. It fills in each row's residual and expected events."""
+    events, slots, starts = index
+    value = cumulative = 0.0
+    for i in range(len(eta)):
+        expected[i] = 0.0
+    for t in range(len(starts)):
+        expected[starts[t]] = terms[0, t]
+        value -= terms[5, t]
+    for i in range(len(eta)):
+        cumulative += expected[i]
+        expected[i] = cumulative * hazard[i]
+        residual[i] = -expected[i]
+    for e in range(len(events)):
+        row = events[e]
+        expected[row] -= terms[1, slots[e]] * hazard[row]
+        residual[row] = weight[row] - expected[row]
+        value += weight[row] * eta[row]
+    return value
+
+
+@kernel
+def cox_residuals(
+    eta: Array, hazards: Array, weights: Array, counts: Array, index: tuple[Array, Array, Array]
+) -> tuple[Array, Array, Array]:
+    """For blocks of one size: the log partial likelihood, the residuals, the expected events."""
+    value, residual, expected = np.empty(len(eta)), np.empty(eta.shape), np.empty(eta.shape)
+    for r in range(len(eta)):
+        terms = efron_terms(hazards[r], weights[r], counts[r], *index)
+        value[r] = _cox_rows(eta[r], hazards[r], weights[r], terms, index, residual[r], expected[r])
+    return value, residual, expected
+
+
+@kernel
 def cox_derivatives(
     columns: Array,
     eta: Array,
@@ -154,24 +216,12 @@ def cox_derivatives(
         hazard, weight = hazards[r], weights[resamples[r] % len(weights)]
         count = counts[resamples[r] % len(counts)]
         terms = efron_terms(hazard, weight, count, events, slots, starts)
-        for i in range(n):
-            expected[i] = 0.0
+        index = events, slots, starts
+        value[r] = _cox_rows(eta[r], hazard, weight, terms, index, residual, expected)
         for t in range(times):
-            expected[starts[t]] = terms[0, t]
-            value[r] -= terms[5, t]
             # Completing the square turns each time's sum of outer products into two.
             lead[t] = terms[3, t] / terms[2, t] if terms[2, t] > 0 else 0.0
             rest[0, t], rest[1, t] = -terms[2, t], lead[t] * terms[3, t] - terms[4, t]
-        cumulative = 0.0
-        for i in range(n):
-            cumulative += expected[i]
-            expected[i] = cumulative * hazard[i]
-            residual[i] = -expected[i]
-        for e in range(len(events)):
-            row = events[e]
-            expected[row] -= terms[1, slots[e]] * hazard[row]
-            residual[row] = weight[row] - expected[row]
-            value[r] += weight[row] * eta[r, row]
         for j in range(k):
             sums = risk_set_sums(columns[j], hazard, events, slots, starts)
             for t in range(times):

@@ -32,10 +32,12 @@ def coefficients(trainings: Mapping[str, Training], level: float) -> Table:
     for name, model in trainings.items():
         cohort = model.patients.cohort
         for term, outcome, value, se, _, df in model.coefficients():
-            if value is None or se is None:
+            if value is None:
                 rest: list[Any] = [None] * 4 + [
                     "It separates the outcome, so it has no finite ratio."
                 ]
+            elif se is None:
+                rest = [*exponentiated(value, np.nan, level, np.inf), None]
             else:
                 rest = [*exponentiated(value, se, level, df), NO_INTERVAL if np.isnan(df) else None]
             rows.append([name, term, outcome, value, se, ratio_kind(cohort), *rest])

@@ -11,6 +11,7 @@ from riskgain.results.characteristics import characteristics
 from riskgain.results.notes import evaluation_notes
 from riskgain.results.policies import policies
 from riskgain.results.sample import describe_sample, versions
+from riskgain.results.selection import selection_tables
 from riskgain.results.subgroups import heterogeneity
 from riskgain.validation.evaluation import Evaluation
 
@@ -76,6 +77,7 @@ def _tables(evaluation: Evaluation) -> Iterator[Table]:
     }
     if regressions:
         yield coefficients.coefficients(regressions, evaluation.question.level)
+    yield from selection_tables(regressions)
 
 
 def _overall_risks(evaluation: Evaluation) -> dict[float | None, float]:

@@ -17,6 +17,7 @@ from riskgain.formulas.saving import restored_categories
 from riskgain.formulas.syntax import written_number
 from riskgain.measures.views import Predictions
 from riskgain.models.equations import WITH_EQUATION, equation_of
+from riskgain.models.panel.candidates import filled
 from riskgain.models.regression import RegressionFit
 from riskgain.models.saving import coding_of, restored_fits
 from riskgain.models.specification import Fit
@@ -176,7 +177,7 @@ class _Predictor:
         saved = self.saved.get(name)
         if saved is None:
             return columns_of(name, [self.live[name].fit.predict(rows)], [], [])
-        rows = _with_fills(rows, saved.fills)
+        rows = filled(rows, saved.fills)
         gaps = {c: gaps_of(rows.column(c)) for c in saved.columns if c not in saved.fills}
         lacking = np.logical_or.reduce([np.zeros(len(rows), bool), *gaps.values()])
         if lacking.any():
@@ -239,14 +240,6 @@ def _predictions(fits: list[Fit], rows: Rows) -> list[Predictions]:
         return [fit.predict(rows) for fit in fits]
     matrix = regressions[0].coding.matrix(rows)
     return [fit.predict_design(matrix) for fit in regressions]
-
-
-def _with_fills(rows: Rows, fills: Mapping[str, str | float]) -> Rows:
-    filled = {}
-    for name, fill in fills.items():
-        if (gaps := gaps_of(rows.column(name))).any() and not isinstance(fill, str):
-            filled[name] = np.where(gaps, fill, rows.numbers(name))
-    return rows.with_filled(filled)
 
 
 def _refuse_unseen(saved: SavedFit, rows: Rows) -> None:

@@ -8,6 +8,7 @@ from riskgain.cohort.selection import Design
 from riskgain.errors import InputError, check_limit
 from riskgain.formulas.tokens import split_name
 from riskgain.models.learner import Learner, is_estimator
+from riskgain.models.panel.regression import PanelRegression
 from riskgain.models.regression import Regression
 from riskgain.models.specification import Specification
 from riskgain.models.supplied import Supplied, SuppliedColumn, SuppliedEquation
@@ -81,7 +82,10 @@ def _supplied(name: str, given: Any, data: Data, is_risk: bool) -> Supplied:
 
 def _to_fit(name: str, given: Any, data: Data, supplied: list[str], seed: int) -> Specification:
     if isinstance(given, str):
-        return Regression(name, data.formula(given))
+        formula = data.formula(given)
+        if formula.panel:
+            return PanelRegression(name, formula, data.table.column, seed)
+        return Regression(name, formula)
     estimator, inputs = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
     if isinstance(estimator, type):
         raise InputError(

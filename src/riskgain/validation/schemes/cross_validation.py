@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from riskgain.cohort.cohort import Cohort
+from riskgain.cohort.folds import assign_folds, most_folds
 from riskgain.cohort.patients import Patients
 from riskgain.inference.analysis import Analysis, Model
 from riskgain.inference.bootstrap import Resampling
@@ -19,7 +20,6 @@ from riskgain.models.specification import Training
 from riskgain.records import Validation
 from riskgain.validation.request import Wanted
 from riskgain.validation.scheme import Scheme
-from riskgain.validation.schemes.folds import assign_folds, most_folds
 from riskgain.validation.schemes.held_out import predict_held_out
 
 FOLDS, REPEATS = 10, 3

@@ -29,8 +29,10 @@ def predict_held_out(
             label if plan.progress else None,
         )
     )
+    for name, training in learning.items():
+        training.chosen_in_folds = [answer[name][1] for answer in answers]
     return {
-        name: [answer[name] for answer in answers]
+        name: [answer[name][0] for answer in answers]
         if name in learning
         else [training.predictions.take(places) for places in held_out]
         for name, training in trainings.items()
@@ -39,7 +41,8 @@ def predict_held_out(
 
 def _predict(
     shared: tuple[Mapping[str, Training], Patients], places: Array
-) -> dict[str, Predictions]:
+) -> dict[str, tuple[Predictions, Sequence[str]]]:
     trainings, patients = shared
     others, rows = patients.without(places), patients.rows.subset(places)
-    return {name: own.retrain(others).fit.predict(rows) for name, own in trainings.items()}
+    retrained = ((name, own.retrain(others)) for name, own in trainings.items())
+    return {name: (own.fit.predict(rows), own.chosen) for name, own in retrained}

@@ -1,0 +1,1 @@
+"""Regressions whose markers are chosen or shrunk: `lasso`, `ridge` and `best`."""
