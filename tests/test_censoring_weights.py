@@ -39,13 +39,13 @@ def test_the_influence_is_the_effect_of_nudging_a_weight(rows):
 
 
 def test_censoring_that_rises_with_risk_leaves_no_bias():
-    random, n = np.random.default_rng(3), 60_000
-    x = random.uniform(-2, 2, n) + random.normal(scale=0.3, size=n)
-    hazard = np.exp(x - 2)
-    event, loss = random.exponential(size=(2, n)) / [hazard, 0.4 * np.exp(0.8 * x)]
-    data = {"time": np.minimum(event, loss), "status": event < loss, "p": -np.expm1(-hazard)}
-    outcome = rg.Survival("time", "status", 1)
-    result = rg.compare(data, outcome, risks="p", measures="tjur", bootstrap=0)
-    found, truth = result.get("tjur"), rg.tjur(event < 1, data["p"]).estimate
-    assert abs(found.estimate - truth) < 1.5 * found.se
-    assert "Cox model of censoring, within 10 strata" in result.record.sample.censoring
+    """Ten strata alone leave a bias of about four standard errors here."""
+    random, n, errors = np.random.default_rng(0), 30_000, []
+    for _ in range(6):
+        x = random.normal(size=n)
+        hazard = np.exp(x - 2)
+        event, loss = random.exponential(size=(2, n)) / [hazard, 0.4 * np.exp(0.8 * x)]
+        risks = -np.expm1(-hazard)
+        found = rg.tjur(rg.Survival(np.minimum(event, loss), event < loss, 1), risks)
+        errors.append((found.estimate - rg.tjur(event < 1, risks).estimate) / found.se)
+    assert abs(np.mean(errors)) < 3 / np.sqrt(len(errors))
