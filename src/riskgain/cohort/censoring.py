@@ -44,18 +44,16 @@ def unsupported_horizon(cohort: Cohort, strata_labels: list[str]) -> str | None:
     return None
 
 
-def stratify_by_dependence(
-    cohort: Cohort, midranks: list[Array], suspected: bool = False
-) -> tuple[Cohort, float | None]:
-    """Test whether censoring depends on some ranks. If it does, or is `suspected` to, give the
-    cohort strata along them, and hazards of loss within those.
+def stratify_by_dependence(cohort: Cohort, midranks: list[Array]) -> tuple[Cohort, float | None]:
+    """Test whether censoring depends on some ranks. If it does, give the cohort strata along them,
+    and hazards of loss within those.
 
     Returns the cohort, and the p-value of the Cox score test.
     """
     if cohort.time is None or cohort.horizon is None or not (cohort.censored and midranks):
         return cohort, None
     p_value = _test(cohort, np.array([ranks / ranks.max() - 0.5 for ranks in midranks]))
-    if p_value >= _SIGNIFICANCE and not suspected:
+    if p_value >= _SIGNIFICANCE:
         return cohort, p_value
     # Unlike ranks, normal scores set apart the extreme rows, which are lost the most.
     scores = ndtri(np.clip(np.array(midranks) / len(cohort), 1e-9, 1 - 1e-9))

@@ -3,12 +3,35 @@
 Each comes as (3, values, ...): the estimate, then the lower and the upper limit.
 """
 
+from collections.abc import Sequence
+from itertools import combinations
+
 import numpy as np
 from scipy.special import softmax
 
+from riskgain.inference.intervals import critical_value
 from riskgain.models.densities import Evidence
 from riskgain.numerics.jit import Array
 from riskgain.numerics.sums import expit
+
+
+def from_sample(
+    evidence: Evidence, sizes: Array, prevalence: Array | None, level: float
+) -> tuple[Array, Array]:
+    """The posteriors, at these prevalences or else the sample's, and the likelihood ratios."""
+    critical = critical_value(level)
+    local = evidence if prevalence is None else reweighted(evidence, sizes, prevalence)
+    equal = reweighted(evidence, sizes, np.ones(len(sizes)))
+    return posteriors(local, critical), likelihood_ratios(equal, critical)
+
+
+def from_figures(frequencies: Sequence[float], prevalence: Array) -> tuple[Array, Array]:
+    """The same from how common a finding is in each group, which gives no limits."""
+    count = len(prevalence)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs, unknown = np.log([frequencies]), np.full((1, count, count), np.nan)
+        chances = posteriors(Evidence(logs + np.log(prevalence), unknown, logs), 0)
+        return chances, likelihood_ratios(Evidence(logs, unknown, logs), 0)
 
 
 def reweighted(evidence: Evidence, sizes: Array, prevalence: Array) -> Evidence:
@@ -31,8 +54,9 @@ def _limits(
     return centre - half, centre + half
 
 
-def likelihood_ratios(densities: Evidence, pairs: list[tuple[int, int]], critical: float) -> Array:
+def likelihood_ratios(densities: Evidence, critical: float) -> Array:
     """The second group of each pair against the first, from evidence under equal prevalences."""
+    pairs = list(combinations(range(densities.logs.shape[1]), 2))
     contrast = np.array(
         [np.eye(densities.logs.shape[1])[j] - np.eye(densities.logs.shape[1])[i] for i, j in pairs]
     )

@@ -1,8 +1,7 @@
 """`prognosis`: what does this marker value say about this patient?"""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import combinations
 from typing import Any, Unpack
 
 import numpy as np
@@ -12,37 +11,19 @@ from riskgain.cohort.cohort import Masses
 from riskgain.cohort.outcomes import Binary, Groups, Survival, as_outcome
 from riskgain.errors import InputError, check_limit
 from riskgain.formulas.formula import gaps_of
-from riskgain.inference import intervals, posteriors
-from riskgain.measures import shapes, sources
+from riskgain.inference import posteriors
+from riskgain.measures import shapes
 from riskgain.measures.views import Predictions, View
-from riskgain.models.densities import Evidence
 from riskgain.models.prognostic_marker import PrognosticMarker
 from riskgain.numerics.jit import Array
-from riskgain.records import Curve, Estimate, MeasureInfo, Record
-from riskgain.records.estimate import finite
+from riskgain.records import Curve, Record
 from riskgain.results.curves import curve
+from riskgain.results.prognosis import MEASURES, prognosis_curves, prognosis_rows
 from riskgain.results.result import Result
 from riskgain.results.sample import describe_sample, versions
 from riskgain.studies import inputs
 from riskgain.studies.inputs import Data, Reading
 from riskgain.typing import Code, ColumnLike, Numbers, TableLike
-
-_MEASURES = {
-    "posterior": MeasureInfo(
-        "Probability of each group",
-        "The chance that a patient with this marker value belongs to the group.",
-        "prognosis",
-        "estimate",
-        sources=[sources.BIRKETT],
-    ),
-    "likelihood_ratio": MeasureInfo(
-        "Likelihood ratio",
-        "How many times as common this marker value is in one group as in the other.",
-        "prognosis",
-        "estimate",
-        sources=[sources.BIRKETT],
-    ),
-}
 
 
 def prognosis(
@@ -111,26 +92,21 @@ def prognosis(
     sizes = cohort.class_sizes
     shares = sizes / sizes.sum() if prevalence is None else _prevalences(prevalence, len(labels))
     marked = PrognosticMarker(column, selection, len(labels))
-    critical, pairs = intervals.critical_value(level), list(combinations(range(len(labels)), 2))
+    local = None if prevalence is None else shares
 
     def estimate(places: Array) -> tuple[Array, Array]:
-        evidence = marked.densities.at(places)
-        ratios = posteriors.likelihood_ratios(
-            posteriors.reweighted(evidence, sizes, np.ones(len(sizes))), pairs, critical
-        )
-        local = evidence if prevalence is None else posteriors.reweighted(evidence, sizes, shares)
-        return posteriors.posteriors(local, critical), ratios
+        return posteriors.from_sample(marked.densities.at(places), sizes, local, level)
 
     asked = marked.locate(values)
     rows = [
         replace(row, model=name, at=at, n=len(cohort), method=marked.densities.method)
         for name, at, place in asked
-        for row in _rows(*estimate(np.array([place])), labels)
+        for row in prognosis_rows(*estimate(np.array([place])), labels)
     ]
     curves: list[Curve] = []
     if marked.grid is not None:
         axis, places = marked.grid
-        curves += _curves(column.name, axis, *estimate(places), labels, shares)
+        curves += prognosis_curves(column.name, axis, *estimate(places), labels, shares)
         view = View(Predictions(marked.values[None], is_risk=False), Masses(cohort))
         for group, series in shapes.distributions(view).items():
             curves.append(curve("distribution", series, model=column.name, group=group))
@@ -152,58 +128,11 @@ def prognosis(
         inputs.described(settings),
         versions(),
         describe_sample(design, selection, Masses(cohort)),
-        measures=_MEASURES,
+        measures=MEASURES,
         curves=curves,
         notes=[own, *table.table.notes] if prevalence is None else table.table.notes,
     )
     return Result(record, [table.table.path] if table.table.path else [])
-
-
-def _rows(chances: Array, ratios: Array, labels: Sequence[str]) -> Iterator[Estimate]:
-    pairs = [f"{worse} vs {better}" for better, worse in combinations(labels, 2)]
-    for measure, names, found in (
-        ("posterior", labels, chances),
-        ("likelihood_ratio", pairs, ratios),
-    ):
-        for name, limits in zip(names, found[:, 0].T, strict=True):
-            value, lower, upper = map(finite, limits)
-            note = (
-                "The value never occurs in the second of these groups." if value is None else None
-            )
-            yield Estimate(
-                measure,
-                group=name,
-                estimate=value,
-                apparent=value,
-                lower=lower,
-                upper=upper,
-                note=note,
-            )
-
-
-def _curves(
-    name: str, axis: Array, chances: Array, ratios: Array, labels: Sequence[str], shares: Array
-) -> Iterator[Curve]:
-    def series(found: Array) -> dict[str, Array]:
-        return {"marker": axis} | dict(zip(("estimate", "lower", "upper"), found, strict=True))
-
-    for g, label in enumerate(labels):
-        yield curve(
-            "posterior",
-            series(chances[:, :, g]),
-            {"prevalence": shares[g]},
-            model=name,
-            group=label,
-            axis=name,
-        )
-    for g, label in enumerate(labels[1:]):
-        yield curve(
-            "likelihood_ratio",
-            series(ratios[:, :, g]),
-            model=name,
-            group=f"{label} vs {labels[0]}",
-            axis=name,
-        )
 
 
 def _prevalences(given: Any, count: int) -> Array:
@@ -238,16 +167,14 @@ def _from_figures(
             )
     if min(found) < 0 or not any(found):
         raise InputError(f"{option} must be 0 or more, and not all 0, but got {found}.")
-    with np.errstate(divide="ignore", invalid="ignore"):
-        logs, unknown = np.log([found]), np.full((1, count, count), np.nan)
-        chances = posteriors.posteriors(Evidence(logs + np.log(shares), unknown, logs), 0)
-        pairwise = posteriors.likelihood_ratios(
-            Evidence(logs, unknown, logs), list(combinations(range(count), 2)), 0
-        )
-    rows = [replace(row, method="published figures") for row in _rows(chances, pairwise, labels)]
+    chances, pairwise = posteriors.from_figures(found, shares)
+    rows = [
+        replace(row, method="published figures")
+        for row in prognosis_rows(chances, pairwise, labels)
+    ]
     settings = inputs.described({"prevalence": shares, option: found, "groups": labels})
     notes = ["Published figures carry no sample sizes, so there are no intervals."]
-    return Result(Record("prognosis", rows, settings, versions(), measures=_MEASURES, notes=notes))
+    return Result(Record("prognosis", rows, settings, versions(), measures=MEASURES, notes=notes))
 
 
 def _refuse(reason: str, **options: Any) -> None:
