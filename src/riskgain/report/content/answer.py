@@ -91,7 +91,7 @@ def technical(lookup: Lookup, limits: Limits) -> list[Paragraph]:
     first, *others = [text for text in texts if text] or [""]
     if not first:
         return []
-    return [Paragraph(text, "technical") for text in (f"In technical terms: {first}", *others)]
+    return [Paragraph(f"In technical terms: {' Also, '.join([first, *others])}", "technical")]
 
 
 def estimate_in_words(lookup: Lookup, row: Estimate, *, signed: bool = False) -> str:
@@ -180,6 +180,7 @@ def _ingredients(lookup: Lookup, names: list[str]) -> str:
         f"{phrases.model(lookup, info.name)} uses {phrases.predictors(lookup, info.columns)}"
         for info in map(lookup.info, names)
         if info and info.columns and info.kind not in ("risk", "score") and not info.recalibrates
+        if info.columns != [info.name]
     ]
     return f"The model {'; '.join(uses)}." if uses else ""
 
@@ -215,6 +216,8 @@ def _ranking(lookup: Lookup, pair: Comparison) -> str:
     line = lookup.main_line(lookup.ranking)
     old, new = (lookup.get(line, name) for name in (pair.reference, pair.model))
     if not (old and new and line.measure in _DUELS) or None in (old.estimate, new.estimate):
+        return ""
+    if pair.verdict in ("same_ranking", "identical"):
         return ""
     model, reference = (phrases.model(lookup, name) for name in (pair.model, pair.reference))
     if phrases.addition(lookup, pair):

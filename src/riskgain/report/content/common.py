@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from riskgain.report.blocks import Definitions, Paragraph, definitions
 from riskgain.report.content.limits import Limits, first_few
 from riskgain.report.lookup import Lookup
-from riskgain.report.text import counted, listing, without_options
+from riskgain.report.text import listing, without_options
 
 _FIRST_SCREEN_NOTES = 2
 
@@ -50,5 +50,5 @@ def split_notes(lookup: Lookup, limits: Limits) -> tuple[list[Paragraph], list[P
     if plain == every:
         return notes(lookup, limits), []
     first = [Paragraph(text, "note") for text in plain]
-    pointer = Paragraph(f"See also the {counted(len(every), 'note')} on this analysis.", "aside")
+    pointer = Paragraph("The section “Notes” has more on this analysis.", "aside")
     return [*first, pointer], notes(lookup, limits)

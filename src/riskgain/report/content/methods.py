@@ -214,7 +214,7 @@ def _measures(lookup: Lookup) -> str:
     if lookup.record.study not in ("compare", "markers"):
         return ""
     labels = [
-        in_sentence(lookup.label(name))
+        phrases.measure(lookup, name)
         for name in lookup.measures
         if not lookup.is_part(name) and not lookup.is_test(name)
     ]

@@ -1,10 +1,10 @@
-"""The outcome and the models, in the user's own words."""
+"""The outcome, the models and the measures as a sentence names them, in the user's words."""
 
 import re
 
 from riskgain.records import Comparison, ModelInfo
 from riskgain.report.lookup import Lookup
-from riskgain.report.text import counted, listing
+from riskgain.report.text import counted, in_sentence, listing
 
 _UNNAMED = ("", "event", "outcome", "(array)")
 _PLAIN_CODES = ("1", "yes", "true")
@@ -61,6 +61,12 @@ def predictors(lookup: Lookup, columns: list[str]) -> str:
     """`age and sex`. Columns that share a label are named once, and many are counted."""
     names = list(dict.fromkeys(map(lookup.named, columns)))
     return listing(names) if len(names) <= _MOST_NAMED else counted(len(columns), "predictor")
+
+
+def measure(lookup: Lookup, name: str) -> str:
+    """A measure's name in a list within a sentence, where a comma would split it."""
+    label, _, variant = in_sentence(lookup.label(name)).partition(", ")
+    return f"{label} ({variant})" if variant else label
 
 
 def addition(lookup: Lookup, pair: Comparison) -> str:

@@ -19,7 +19,8 @@ def _answer(lookup: Lookup, limits: Limits) -> list[Paragraph]:
 
 def _first_step(lookup: Lookup, step: Comparison) -> str:
     supplied = phrases.model(lookup, step.reference)
-    opening = f"For a fair comparison, {supplied} was first adjusted to these patients"
+    whom = "the training patients" if lookup.record.training else "these patients"
+    opening = f"For a fair comparison, {supplied} was first adjusted to {whom}"
     brier = lookup.get(lookup.main_line("brier"), step.model, step.reference)
     if brier is None or brier.estimate is None or brier.lower is None or brier.upper is None:
         return f"{opening} (recalibrated)."

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from riskgain.records import Estimate
+from riskgain.report.content import phrases
 from riskgain.report.lookup import Lookup
-from riskgain.report.text import counted, in_sentence, listing
+from riskgain.report.text import counted, listing
 
 _METHODS = {
     "DeLong": "DeLong's method",
@@ -12,10 +13,12 @@ _METHODS = {
     "Wald": "Wald's method",
     "influence function": "influence functions",
     "infinitesimal jackknife": "the infinitesimal jackknife",
+    "bootstrap": "the bootstrap",
     "bootstrap percentile": "bootstrap percentiles",
     "bootstrap, corrected for optimism": "the bootstrap standard deviation of the optimism",
     "counts, delta method": "the counts, by the delta method",
 }
+_SUPPLIED = ("risk", "score")
 #: The largest group of measures is "the other measures" once it has more than this many.
 _MOST_LISTED = 5
 
@@ -39,21 +42,35 @@ def sentences(lookup: Lookup) -> list[str]:
 
 
 def _intervals(lookup: Lookup, rows: list[Estimate]) -> list[str]:
-    refitted = {row.model for row in rows if "optimism" in (row.method or "") and not row.reference}
-    if lookup.record.study == "compare" and refitted:
-        # Supplied and fitted models get different intervals for the same measure.
+    """A sentence for each set of rows within which a measure has one kind of interval."""
+    groups = {"": rows}
+    if _is_mixed(rows) and lookup.record.study == "compare":
+        refitted = {info.name for info in lookup.record.models if info.kind not in _SUPPLIED}
         fitted = [row for row in rows if {row.model, row.reference} & refitted]
         supplied = [row for row in rows if not {row.model, row.reference} & refitted]
-        groups = {" for fitted models": fitted, " for supplied predictions": supplied}
-        if supplied:
-            return [_sentence(lookup, whose, group) for whose, group in groups.items()]
-    return [_sentence(lookup, "", rows)] if rows else []
+        if fitted and supplied and lookup.is_corrected:
+            groups = {"fitted models": fitted, "supplied predictions": supplied}
+    said = []
+    for whose, group in groups.items():
+        if _is_mixed(group):
+            own = [row for row in group if row.reference is None]
+            between = [row for row in group if row.reference is not None]
+            parts = {whose or "single models": own, f"comparisons of {whose or 'models'}": between}
+        else:
+            parts = {whose: group}
+        said += [_sentence(lookup, name, part) for name, part in parts.items() if part]
+    return said
+
+
+def _is_mixed(rows: list[Estimate]) -> bool:
+    kinds = {(row.measure, _method(row)) for row in rows}
+    return len(kinds) > len({measure for measure, _ in kinds})
 
 
 def _sentence(lookup: Lookup, whose: str, rows: list[Estimate]) -> str:
     measures: dict[str, dict[str, None]] = {}
     for row in rows:
-        measures.setdefault(_method(row), {})[in_sentence(lookup.label(row.measure))] = None
+        measures.setdefault(_method(row), {})[phrases.measure(lookup, row.measure)] = None
     *smaller, largest = sorted(measures, key=lambda method: len(measures[method]))
     uses = [f"from {method} for {_all(measures[method])}" for method in smaller]
     if not smaller:
@@ -63,7 +80,8 @@ def _sentence(lookup: Lookup, whose: str, rows: list[Estimate]) -> str:
     else:
         uses.append(f"and from {largest} for {_all(measures[largest])}")
     level = lookup.interval.split()[0]
-    return f"The {level} confidence intervals{whose} came {'; '.join(uses)}."
+    subject = f"The {level} confidence intervals" + (f" for {whose}" if whose else "")
+    return f"{subject} came {'; '.join(uses)}."
 
 
 def _method(row: Estimate) -> str:
@@ -71,7 +89,10 @@ def _method(row: Estimate) -> str:
     proportion = row.measure in ("sensitivity", "specificity", "ppv", "npv") and not row.reference
     if proportion and method == "influence function":
         return "Wilson's method"
-    return _METHODS.get(method, method)
+    if method in _METHODS:
+        return _METHODS[method]
+    name, _, variant = method.partition(", ")
+    return f"{_METHODS[name]} ({variant})" if name in _METHODS else method
 
 
 def _all(names: Iterable[str]) -> str:
