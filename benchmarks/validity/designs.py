@@ -1,8 +1,9 @@
 """Simulated studies whose truth is known, for the validation."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 import riskgain as rg
+from riskgain.validation.evaluation import Question
 
 NOISE = ["z0", "z1", "z2", "z3"]
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(24)
@@ -118,7 +120,17 @@ class Design:
                 "case-control": {"prevalence": self.risk},
                 "clustered": {"cluster": "site"},
             }.get(self.kind, {})
-        return rg.compare(data, outcome, n_jobs=1, **options)
+        # Curves, and measures that have no interval, take half the time and change no other row.
+        question = partial(Question, with_curves=False, narrow=_with_intervals)
+        with (
+            patch("riskgain.studies.compare.Question", question),
+            patch("riskgain.results.curves.curves", lambda *_: []),
+        ):
+            return rg.compare(data, outcome, n_jobs=1, **options)
+
+
+def _with_intervals(wanted):
+    return [each for each in wanted if each[0].interval != "none"]
 
 
 #: By the letters that choose them on the command line.

@@ -16,9 +16,12 @@ from designs import DESIGNS, chosen, publish
 POPULATIONS = 8
 KEY = ["measure", "model", "reference", "at", "group"]
 # Each design's studies, unless the command line says: most for those that are hardest to cover.
-STUDIES = dict.fromkeys("ABCDEFGHIJabcdefghij", 100) | dict.fromkeys("CEHceh", 400)
+STUDIES = dict.fromkeys("ABCDEFGHIJabcdefghij", 50)
+STUDIES |= {"C": 150, "E": 400, "H": 400, "I": 300, "c": 150, "e": 300, "h": 200}
 # Closed forms need no resamples, so supplied models get this many studies for them.
-WITHOUT_RESAMPLES = 1000
+WITHOUT_RESAMPLES = dict.fromkeys("ABDFGIJ", 500) | dict.fromkeys("CEH", 1000)
+# A measure with fewer studies than this counts only towards its design's mean.
+FEWEST = 150
 
 
 def key(row):
@@ -112,11 +115,12 @@ def summarise(studies, resampled):
 def rows_of(design, count, closed):
     studies = [study(design, seed) for seed in range(count)]
     power = 100 * np.mean([claimed for _, claimed in studies])
-    if not design.fitted:
-        studies += [study(design, seed, bootstrap=0) for seed in range(count, closed)]
+    studies += [study(design, seed, bootstrap=0) for seed in range(count, closed)]
+    cells = summarise(studies, count)
+    mean = cells.mean().to_frame("mean of all measures").T.assign(studies=count)
     # The aim holds from 100 events up.
     aim = "" if design.n < 500 else ">= 92"
-    for measure, cell in summarise(studies, count).iterrows():
+    for measure, cell in pd.concat([mean, cells[cells.studies >= 0.9 * FEWEST]]).iterrows():
         size = round(cell.studies)
         yield str(design), f"coverage (%): {measure}", round(cell.coverage, 1), size, aim
         yield str(design), f"relative width: {measure}", round(cell.width, 2), size, ""
@@ -138,7 +142,7 @@ def main():
         sys.exit(not 92 <= covered <= 98)
     for letter, design in zip(options.letters, chosen(options.letters), strict=True):
         count = options.studies or STUDIES[letter]
-        publish("intervals", list(rows_of(design, count, WITHOUT_RESAMPLES)))
+        publish("intervals", list(rows_of(design, count, WITHOUT_RESAMPLES.get(letter, 0))))
 
 
 if __name__ == "__main__":

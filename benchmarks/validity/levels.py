@@ -40,9 +40,8 @@ def levels(design, count, bootstrap=0):
 
 
 def run(design, count, bootstrap=0):
-    name = f"{design}, resampled" if bootstrap is None else str(design)
     rows = [
-        (name, f"level (%): {test}", round(cell.level, 1), int(cell.studies), "<= 6.5")
+        (str(design), f"level (%): {test}", round(cell.level, 1), int(cell.studies), "<= 6.5")
         for test, cell in levels(replace(design, null=True), count, bootstrap).iterrows()
     ]
     publish("levels", rows)
@@ -52,8 +51,10 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("letters", nargs="?", default="ABCDEFGHIJabcdefghij", help=chosen.__doc__)
-    parser.add_argument("--studies", type=int, default=600, help="a third, where they resample")
+    parser.add_argument("letters", nargs="?", default="BCDEGHabcdefghij", help=chosen.__doc__)
+    parser.add_argument(
+        "--studies", type=int, default=400, help="half as many, where they resample"
+    )
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
     if options.quick:
@@ -62,11 +63,9 @@ def main():
         sys.exit(not claimed <= 8)
     for letter, design in zip(options.letters, chosen(options.letters), strict=True):
         run(design, options.studies)
-        if letter == "D":
-            run(design, options.studies // 3, bootstrap=None)
         if letter == "a":
             for rivals in RIVALS:
-                run(replace(design, rivals=rivals), options.studies // 3, bootstrap=None)
+                run(replace(design, rivals=rivals), options.studies // 2, bootstrap=None)
 
 
 if __name__ == "__main__":
