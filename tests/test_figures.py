@@ -23,6 +23,7 @@ SOURCES = dict.fromkeys(FIGURES, "supplied") | {
     "auc_over_time": "horizons",
     "roc_surface": "groups",
     "marker_risk": "alone",
+    "spline": "splines",
     "subgroups": "competing",
     "precision": "sample_size",
     **dict.fromkeys(("forest", "volcano", "necessity_sufficiency"), "screen"),

@@ -82,6 +82,9 @@ def values_told(data, folder):
         documents.append({"html": text})
     numbers = list(numbers_in(documents))
     assert len(numbers) > 50
+    # A spline's knots are quantiles, which its equation needs. The manual says that they remain.
+    knots = {f"{number:.6g}" for place, number in numbers if place.endswith(" knots")}
+    numbers = [(place, number) for place, number in numbers if f"{number:.6g}" not in knots]
     fitted = Logit(data.y, np.c_[np.ones(len(data)), data.x]).fit(disp=False).predict()
     found = set()
     for name, values in data[["x", "m", "old", "new", "time"]].assign(fitted=fitted).items():

@@ -42,6 +42,12 @@ def _screen() -> rg.Result:
 
 STUDIES: dict[str, Callable[[], rg.Result]] = {
     "supplied": lambda: rg.compare(PIMA, "type", risks=["clinic", "glucose"], bootstrap=20),
+    "splines": lambda: rg.compare(
+        rg.example("pbc"),
+        rg.Survival("time", "status", horizon=[1000, 2000], event=2),
+        models=["rcs(age, 3) * sex + strata(edema)", "rcs(age, 3) * sex + bili + strata(edema)"],
+        bootstrap=10,
+    ),
     "competing": lambda: rg.compare(
         DATA / "mgus.csv",
         rg.Survival("time", "status", horizon=180.5, event=1),

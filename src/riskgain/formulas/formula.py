@@ -103,7 +103,11 @@ class Formula:
         return formula
 
     def gaps(self, column: Callable[[str], Column]) -> dict[str, Array]:
-        """Where each of its columns is missing."""
+        """Where each of its columns is missing. It also tells those in C() that they are codes."""
+        declared = [factor for term in self.terms for factor in term if factor.function == "C"]
+        for factor in (*declared, *self.strata):
+            if factor.node.kind == "column":
+                column(factor.node.value).allow_codes()
         return {name: gaps_of(column(name)) for name in self.columns}
 
     def learn(self, rows: Rows, categories_from: Rows | None = None) -> tuple[Coding, Matrix]:

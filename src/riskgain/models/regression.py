@@ -18,6 +18,7 @@ from riskgain.models.specification import Coefficient, Fit, Refit, Specification
 from riskgain.numerics.jit import Array
 from riskgain.numerics.lazy import lazy
 from riskgain.records import ModelInfo
+from riskgain.tables.columns import Column
 
 _EVENTS_PER_PARAMETER = 10
 
@@ -28,6 +29,9 @@ class Regression(Specification):
     def __init__(self, name: str, formula: Formula, recalibrates: str | None = None) -> None:
         super().__init__(name, formula.text, formula.columns)
         self.formula, self.recalibrates = formula, recalibrates
+
+    def gaps(self, column: Callable[[str], Column]) -> dict[str, Array]:
+        return self.formula.gaps(column)
 
     def train(self, patients: Patients, start: Training | None = None) -> "RegressionTraining":
         coding, matrix = self.formula.learn(patients.rows)

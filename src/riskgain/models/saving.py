@@ -27,8 +27,9 @@ from riskgain.numerics.coarse_baseline import coarsened
 from riskgain.numerics.jit import Array
 from riskgain.records.saved_fit import SavedFit
 
-#: The most that rounding may move a risk in a printed equation.
-PRINTING_ERROR = 5e-4
+# The most that rounding may move a risk in a printed equation, and the most columns in one.
+_PRINTING_ERROR = 5e-4
+_MOST_PRINTED = 500
 _TRIED_CELLS = 200_000
 
 
@@ -162,6 +163,8 @@ def _ranges(columns: list[str], rows: Rows) -> dict[str, list[float]]:
 def _printed(saved: SavedFit, fit: RegressionFit, rows: Rows) -> SavedFit:
     """The fit with its equation in as few figures as keep the risks."""
     coding = fit.coding
+    if len(coding.products) > _MOST_PRINTED:
+        return saved
     if saved.kind not in WITH_EQUATION or (saved.kind != "logistic" and not saved.horizons):
         names = {
             "cause_specific": ["event", "competing events"],
@@ -174,6 +177,6 @@ def _printed(saved: SavedFit, fit: RegressionFit, rows: Rows) -> SavedFit:
     exact = restored_fits(saved)[-1].predict(some).values[0]
     for digits in (4, 5, 6, 8, 10):
         text = equation_of(saved, coding, digits=digits)
-        if np.abs(Equation(text, [], str).values(some) - exact).max() < PRINTING_ERROR / 2:
+        if np.abs(Equation(text, [], str).values(some) - exact).max() < _PRINTING_ERROR / 2:
             return replace(saved, equation=text)
     return replace(saved, equation=equation_of(saved, coding))

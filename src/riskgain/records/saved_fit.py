@@ -56,7 +56,7 @@ class SavedFit:
     ]
     #: The columns that new data must have.
     columns: list[str]
-    #: A supplied equation; or a regression's for the last horizon, rounded for print.
+    #: A supplied equation; or a regression's for the last horizon, rounded for print, if it fits.
     equation: str | None = None
     #: For a regression without an equation, each linear predictor by name, rounded for print.
     linear_predictors: dict[str, str] = field(default_factory=dict)

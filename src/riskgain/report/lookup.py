@@ -55,8 +55,9 @@ class Lookup:
         return list(self._rows.get((model, reference, None), {}).values())
 
     def first(self, measure: str, model: str, reference: str | None = None) -> Estimate | None:
-        """The first such row of a measure."""
-        return next((row for row in self.rows_of(model, reference) if row.measure == measure), None)
+        """The first such row of a measure, at the last horizon."""
+        rows = [row for row in self.rows_of(model, reference) if row.measure == measure]
+        return max(rows, key=lambda row: row.horizon or 0, default=None)
 
     def rows(self, measure: str) -> list[Estimate]:
         """Every row of a measure."""

@@ -12,7 +12,7 @@ from riskgain.cohort import checks
 from riskgain.cohort.patients import Patients, Rows
 from riskgain.errors import InputError, suggestion
 from riskgain.formulas.categories import levels_present
-from riskgain.formulas.formula import gaps_of
+from riskgain.formulas.equation import gaps_in
 from riskgain.formulas.saving import restored_categories
 from riskgain.formulas.syntax import written_number
 from riskgain.measures.views import Predictions
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 _BATCH_CELLS = 2**21
 # A saved range ends at means of five, which the outermost patients themselves pass.
 _MARGIN = 0.1
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,7 @@ class _Predictor:
         self, record: Record, live: Mapping[str, LiveFit], models: Sequence[str] | None
     ) -> None:
         self.record, self.live, self.notes = record, live, list[str]()
+        self._outside: dict[str, str] = {}
         self.saved = {fit.name: fit for fit in record.fits}
         _refuse_without_models(record, self.saved or live)
         usable = [model.name for model in record.models if model.name in {*self.saved, *live}]
@@ -168,6 +170,12 @@ class _Predictor:
                     continue
                 raise InputError(f"{name!r} needs the column {needed!r}. {error}") from None
             found |= self._predict(name, rows)
+        if self._outside:
+            self.notes.append(
+                "Some values lie outside the range of all, or nearly all, of the patients in the "
+                f"fit: {_first_few(list(self._outside.values()))}. Their risks are less certain; "
+                "if they are many, check the units."
+            )
         return found
 
     def _reads(self, name: str) -> list[str]:
@@ -178,17 +186,23 @@ class _Predictor:
         if saved is None:
             return columns_of(name, [self.live[name].fit.predict(rows)], [], [])
         rows = filled(rows, saved.fills)
-        gaps = {c: gaps_of(rows.column(c)) for c in saved.columns if c not in saved.fills}
+        gaps = {column: gaps_in(rows, [column]) for column in saved.columns}
         lacking = np.logical_or.reduce([np.zeros(len(rows), bool), *gaps.values()])
         if lacking.any():
-            counts = [f"{c!r} in {gap.sum():,}" for c, gap in gaps.items() if gap.any()]
+            counts = [f"{column!r} in {gap.sum():,}" for column, gap in gaps.items() if gap.any()]
             self.notes.append(
                 f"{name!r} gives no risk for {lacking.sum():,} of the {len(rows):,} rows, which "
-                f"lack a value: {', '.join(counts[:10])}."
+                f"lack a value: {_first_few(counts)}."
+            )
+        if rows.filled:
+            counts = [f"{c!r} in {rows.column(c).missing().sum():,}" for c in rows.filled]
+            self.notes.append(
+                f"{name!r} fills gaps in its markers with the training rows' median or commonest "
+                f"category: {_first_few(counts)}."
             )
         complete = np.flatnonzero(~lacking)
         _refuse_unseen(saved, rows)
-        self.notes += self._range_notes(saved, rows)
+        self._count_outside(saved, rows)
         with _checking(name):
             fits, found = self._fits(saved), dict[str, Array]()
             width = 1 + (len(saved.design.products) if saved.design else 0)
@@ -209,21 +223,19 @@ class _Predictor:
             return [replace(own.fit, horizon=horizon) for horizon in saved.horizons]
         return restored_fits(saved)
 
-    def _range_notes(self, saved: SavedFit, rows: Rows) -> Iterator[str]:
+    def _count_outside(self, saved: SavedFit, rows: Rows) -> None:
         exact = self.live[saved.name].ranges if saved.name in self.live else {}
-        parts = []
         for name, (low, high) in saved.ranges.items():
             margin = _MARGIN * (high - low)
             lowest, highest = exact.get(name, (low - margin, high + margin))
             values = rows.numbers(name)
             if count := np.count_nonzero((values < lowest) | (values > highest)):
-                parts.append(f"{count:,} of {name!r} (about {low:.4g} to {high:.4g})")
-        if parts:
-            more = f", and some of {len(parts) - 10:,} more columns" if len(parts) > 10 else ""
-            yield (
-                f"Some values lie outside the range that {saved.name!r} was fitted on: "
-                f"{', '.join(parts[:10])}{more}. Their risks are extrapolated; check the units."
-            )
+                self._outside[name] = f"{count:,} of {name!r} (about {low:.4g} to {high:.4g})"
+
+
+def _first_few(parts: list[str]) -> str:
+    rest = len(parts) - _MOST_NAMED
+    return ", ".join(parts[:_MOST_NAMED]) + (f", and {rest:,} more columns" if rest > 0 else "")
 
 
 def _as_typed(column: Column) -> Array:

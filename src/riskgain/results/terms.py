@@ -12,6 +12,7 @@ from riskgain.models.regression import RegressionFit
 from riskgain.models.specification import Coefficient
 from riskgain.numerics.bands import curve_points, roundest_between
 from riskgain.numerics.jit import Array
+from riskgain.numerics.sums import ratio
 from riskgain.records import Curve, Table
 from riskgain.records.estimate import finite
 from riskgain.records.record import Cell
@@ -42,8 +43,12 @@ class Slopes:
     ) -> "Slopes":
         names = fit.coding.names
         outcomes = list(dict.fromkeys(own.outcome for own in coefficients))
-        held = {(own.outcome, own.term): own.df for own in coefficients}
-        df = np.array([held.get((outcome, term), 0) for outcome in outcomes for term in names])
+        held = {(own.outcome, own.term): (own.df, own.se or 0) for own in coefficients}
+        found = [held.get((outcome, term), (0, 0)) for outcome in outcomes for term in names]
+        df, errors = np.reshape(found, (-1, 2)).T
+        # Where few clusters carry a coefficient, its standard error is the larger jackknife's.
+        scale = ratio(errors, np.sqrt(np.maximum(np.diag(covariance), 0)), otherwise=1)
+        covariance = covariance * np.outer(scale, scale)
         values = np.concatenate([own[0, : len(names)] for own in fit.parameters.slopes])
         joint = fit.parameters.kind == "multinomial"
         return cls(name, fit.coding, outcomes, values, covariance, df, joint)

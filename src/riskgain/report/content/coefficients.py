@@ -125,7 +125,8 @@ def _cells(entry: Entry) -> list[str]:
 
 def _equation(lookup: Lookup, fit: SavedFit) -> Iterator[Paragraph]:
     name = phrases.model(lookup, fit.name)
-    if max(map(len, [fit.equation or "", *fit.linear_predictors.values()])) > _LONGEST_EQUATION:
+    longest = max(map(len, [fit.equation or "", *fit.linear_predictors.values()]))
+    if not 0 < longest <= _LONGEST_EQUATION:
         yield Paragraph(f"The equation of {name} is too long to print. The saved result has it.")
     elif fit.equation:
         how = "as supplied" if fit.kind == "equation" else "as fitted"
