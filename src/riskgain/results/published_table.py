@@ -12,6 +12,7 @@ from riskgain.measures.views import Options, Predictions
 from riskgain.numerics.jit import Array
 from riskgain.records import Estimate, ModelInfo, Record, Sample, Table
 from riskgain.results import rows, tables
+from riskgain.results.policies import policies
 from riskgain.results.sample import versions
 from riskgain.validation import request
 from riskgain.validation.origins import FITTED_ON_THESE_ROWS
@@ -50,9 +51,10 @@ def table_record(
 
     validation = FITTED_HERE if origin == "fitted-here" else AsGiven(origin).describe(plan)
     events = int(counts[1].sum())
+    estimates = [as_published(row) for finding in findings for row in rows.estimates(finding)]
     return Record(
         study="from_table",
-        rows=[as_published(row) for finding in findings for row in rows.estimates(finding)],
+        rows=estimates,
         settings={
             "events": counts[1].tolist(),
             "nonevents": counts[0].tolist(),
@@ -69,7 +71,7 @@ def table_record(
         models=[ModelInfo(name, "risk", name) for name in analysis.models],
         comparisons=[verdict(inference, analysis.contrasts[0], chosen_cuts=bool(cuts))],
         measures=rows.descriptions(findings),
-        tables=[_reclassification(analysis, cuts)],
+        tables=[_reclassification(analysis, cuts), *policies(estimates, {None: events / total})],
         notes={None: [_ASSUMED], "fitted-here": [FITTED_ON_THESE_ROWS]}.get(origin, []),
         validation=validation,
     )

@@ -8,6 +8,8 @@ from riskgain.report.blocks import TextTable, text_tables
 from riskgain.report.lookup import Lookup
 
 Entry = dict[str, Any]
+#: A label, and its cell for each outcome group.
+TableLine = tuple[str, dict[str, str]]
 
 _TITLES = {
     "analysed": "Characteristics of the patients, by outcome",
@@ -57,7 +59,7 @@ def _table(lookup: Lookup, sample: str, entries: list[Entry]) -> list[TextTable]
     for entry in entries:
         key = entry["kind"], entry["variable"], entry["level"]
         by_variable.setdefault(key, {})[entry["group"]] = entry
-    lines: list[tuple[str, dict[str, str]]] = []
+    lines: list[TableLine] = []
     for (kind, variable, level), cells in by_variable.items():
         name = lookup.named(variable)
         if any(other != variable and lookup.named(other) == name for _, other, _ in by_variable):
@@ -70,14 +72,13 @@ def _table(lookup: Lookup, sample: str, entries: list[Entry]) -> list[TextTable]
         (group[0].upper() + group[1:], [cells.get(group, "") for _, cells in lines])
         for group in groups
     ]
-    shown = [cell for _, cells in columns for cell in cells]
     labels = [("Characteristic", [label for label, _ in lines])]
-    return text_tables(_TITLES[sample], labels, columns, _notes(lookup, entries, shown))
+    return text_tables(_TITLES[sample], labels, columns, _notes(lookup, entries, lines))
 
 
 def _lines(
     lookup: Lookup, kind: str, name: str, level: str | None, cells: dict[str, Entry]
-) -> list[tuple[str, dict[str, str]]]:
+) -> list[TableLine]:
     unit = f" in {_unit(lookup)}" if _unit(lookup) else ""
     if kind == "patients":
         return [("Patients", _each(cells, lambda entry: numbers.count(entry["n"])))]
@@ -96,9 +97,18 @@ def _lines(
     if kind == "many categories":
         return [(f"{name}: known", _each(cells, lambda entry: numbers.count(entry["n"])))]
     decimals = numbers.decimals_for_spread(cells["all"]["sd"])
-    if any(entry["mean"] is not None and entry["median"] is None for entry in cells.values()):
+    if not _has_quartiles(lookup, kind, cells["all"]["variable"]):
         return [(f"{name}, mean (SD)", _each(cells, lambda entry: _mean(entry, decimals)))]
     return [(f"{name}, median (IQR)", _each(cells, lambda entry: _median(entry, decimals)))]
+
+
+def _has_quartiles(lookup: Lookup, kind: str, variable: str) -> bool:
+    """Whether every group that is described has them, in both samples, so that all compare."""
+    return all(
+        entry["median"] is not None
+        for entry in lookup.entries("characteristics")
+        if (entry["kind"], entry["variable"]) == (kind, variable) and entry["mean"] is not None
+    )
 
 
 def _each(cells: dict[str, Entry], describe: Callable[[Entry], str]) -> dict[str, str]:
@@ -127,7 +137,7 @@ def _median(entry: Entry, decimals: int) -> str:
     return f"{numbers.fixed(entry['median'], decimals)} ({quartiles})"
 
 
-def _notes(lookup: Lookup, entries: list[Entry], cells: list[str]) -> list[str]:
+def _notes(lookup: Lookup, entries: list[Entry], lines: list[TableLine]) -> list[str]:
     notes = []
     sample = lookup.record.sample
     if sample and sample.horizon is not None:
@@ -138,12 +148,12 @@ def _notes(lookup: Lookup, entries: list[Entry], cells: list[str]) -> list[str]:
         notes.append("None of these values is missing in the patients analysed.")
     if lookup.settings.get("weights") or lookup.settings.get("prevalence"):
         notes.append("The table describes the sample, without weights.")
-    if any(entry["median"] is not None for entry in entries):
+    if any(label.endswith("(IQR)") for label, _ in lines):
         notes.append(
             "So that no patient's value is shown, a median or quartile that fewer than five "
             "share is the mean of the five values around it."
         )
-    if _TOO_FEW in cells:
+    if any(_TOO_FEW in cells.values() for _, cells in lines):
         notes.append("A dash stands where a value could give away fewer than five patients.")
     described = {entry["variable"] for entry in entries}
     used = {column for model in lookup.record.models for column in model.columns}

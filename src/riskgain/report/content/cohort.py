@@ -30,6 +30,8 @@ def describe(lookup: Lookup, limits: Limits) -> list[Block]:
     if follow_up := median_follow_up(lookup):
         sentences.insert(2, f"Median follow-up was {follow_up}.")
     paragraph = Paragraph(" ".join(filter(None, sentences)))
+    if lookup.record.study == "from_table":
+        return [paragraph]
     return [paragraph, *characteristics(lookup), *_flow(lookup, sample, limits)]
 
 

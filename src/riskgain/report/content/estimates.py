@@ -194,9 +194,10 @@ def footnotes(lookup: Lookup, limits: Limits, rows: Rows) -> list[str]:
     notes = [f"{listing(names, 4)}: {sentence(note)}" for note, names in labels.items()]
     if limits.brief:
         return notes[:3]
+    has_estimates = any(row.estimate is not None for row in found)
     if any(map(numbers.is_corrected, found)):
         notes.insert(0, "Fitted models' values are corrected for optimism.")
-    elif lookup.record.validation and any(row.estimate is not None for row in found):
+    elif has_estimates and lookup.record.validation and not lookup.is_corrected:
         notes.insert(0, lookup.record.validation.standing)
     if any(row.at is not None for row in found):
         notes.insert(0, lookup.cuts_caveat)

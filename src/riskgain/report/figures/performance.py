@@ -90,8 +90,7 @@ def calibration(lookup: Lookup, ax: Axes | None, model: Names) -> Axes:
     key.append((ax.plot([0, 1], [0, 1], **GUIDE)[0], "Perfect"))
     top = min(1.0, 1.05 * style.largest(*drawn))
     ax.set(xlim=(-0.01 * top, 1.01 * top), ylim=(-0.01 * top, 1.01 * top))
-    if len(curves) <= _MOST_BANDS:
-        _risk_histograms(lookup, ax, curves, top)
+    _risk_histograms(lookup, ax, curves, top)
     style.as_percent(ax.xaxis, ax.yaxis)
     period = phrases.period(lookup)
     across, up = f"Predicted risk {period}".strip(), f"Observed risk {period}".strip()
