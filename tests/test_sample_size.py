@@ -136,3 +136,7 @@ def test_a_comparison_says_when_its_sample_is_small_for_its_purpose():
     wide = " + ".join(["p", *(f"z{i}" for i in range(20))])
     assert "small for developing wide" in small_notes(700, models={"one": "p", "wide": wide})
     assert not small_notes(700, models=["p", "p + z0"])
+
+
+def test_a_threshold_that_nobody_reaches_asks_for_no_patients():
+    assert sizes("validate", prevalence=0.01, auc=0.55, at=0.9)["net_benefit"] == 1

@@ -106,7 +106,7 @@ class LogOdds:
 
         def below(masses: Array) -> float:
             shares = (np.cumsum(masses) - masses / 2) / masses.sum()
-            return float(np.interp(logit(cut), self.values, shares))
+            return min(1.0, float(np.interp(logit(cut), self.values, shares)))
 
         return 1 - below(self.events), below(self.nonevents)
 
