@@ -21,6 +21,15 @@ STUDIES = {
     "fitted": lambda data, outcome: rg.compare(
         data, outcome, models=["x", "rcs(x, 3) + m"], by="site", measures="all", **QUICK
     ),
+    "chosen": lambda data, outcome: rg.compare(
+        data,
+        outcome,
+        risks={"published": "expit(x - 1)"},
+        models=["x + best(1, m, noise)"],
+        folds=3,
+        repeats=1,
+        **QUICK,
+    ),
     "score": lambda data, outcome: rg.compare(data, outcome, scores=["x", "m"], **QUICK),
     "markers": lambda data, outcome: rg.markers(
         data, outcome, ["m", "noise"], base="x", checkpoint="kept", **QUICK
@@ -36,6 +45,7 @@ STUDIES = {
         ("supplied", "competing", 200),
         ("fitted", "binary", 101),
         ("fitted", "censored", 121),
+        ("chosen", "competing", 161),
         ("score", "groups", 61),
         ("markers", "binary", 81),
         ("prognosis", "groups", 101),
@@ -50,7 +60,7 @@ def test_no_saved_file_holds_a_patients_value(study, kind, n, tmp_path, monkeypa
         monkeypatch.chdir(folder)
         data = simulate(n, seed)
         result = STUDIES[study](data, OUTCOMES[kind])
-        result.save("result.json")
+        assert rg.load(*result.save("result.json")).record == result.record
         if n < 100:
             result.save("result.html")
         found = values_told(data, folder)
@@ -81,6 +91,9 @@ def values_told(data, folder):
         text = re.sub(r"<svg.*?</svg>", "", page.read_text("utf-8"), flags=re.DOTALL)
         documents.append({"html": text})
     numbers = list(numbers_in(documents))
+    # Knots, and the medians that fill gaps, are part of a model; the manual says that they remain.
+    exact = {f"{number:.6g}" for place, number in numbers if re.search("knots|fills/", place)}
+    numbers = [(place, number) for place, number in numbers if f"{number:.6g}" not in exact]
     assert len(numbers) > 50
     # A spline's knots are quantiles, which its equation needs. The manual says that they remain.
     knots = {f"{number:.6g}" for place, number in numbers if place.endswith(" knots")}
