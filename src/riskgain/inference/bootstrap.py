@@ -1,19 +1,25 @@
 """The one bootstrap. Blocks depend only on the data's size, so workers never change a number."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from riskgain.cohort.cohort import Masses
 from riskgain.errors import check_limit
 from riskgain.inference.analysis import Analysis, Slot
+from riskgain.inference.subsample import subsample_for
 from riskgain.inference.workers import spread_over_workers
+from riskgain.measures.declare import Point
 from riskgain.numerics.jit import Array
 
 # Rows times resamples in a block: enough to hide Python's overhead, few enough to stay in cache.
 _BLOCK = 2**18
 _LARGEST_BLOCK = 250
+
+#: Gives the masses of the resamples from one index up to another, for a seed.
+Draw = Callable[[int, int, int], Masses]
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,8 @@ class Replicates:
 
     deviations: dict[Slot, Array] = field(default_factory=dict)
     troubles: Counter[tuple[str, str]] = field(default_factory=Counter)
+    #: The rows that stood for a large cohort, if it was not resampled whole.
+    subsample: int | None = None
 
 
 def blocks(count: int, rows: int) -> list[tuple[int, int]]:
@@ -46,6 +54,31 @@ def bootstrap(analysis: Analysis, apparent: Mapping[Slot, Array], plan: Resampli
         return Replicates()
     values = plan.count * sum(value.shape[1] for value in apparent.values())
     check_limit("resampled values", values, "Use fewer resamples, or ask for fewer measures.")
+    if (part := subsample_for(analysis, apparent, plan.seed)) is None:
+        return _resampled(analysis, apparent, analysis.masses.cohort.resample, plan)
+    own = {slot: slot.measure.values(part.analysis.subject(slot)) for slot in part.slots.values()}
+    found = _resampled(part.analysis, own, part.resample, plan)
+    deviations = {}
+    for slot, twin in part.slots.items():
+        deviations[slot] = found.deviations[twin]
+        if slot.measure.kind == "curve":
+            points = slot.measure.points(analysis.subject(slot))
+            drawn = slot.measure.points(part.analysis.subject(twin))
+            deviations[slot] = _at_nearest_points(deviations[slot], drawn, points)
+    return Replicates(deviations, found.troubles, len(part.analysis.masses.cohort))
+
+
+def _at_nearest_points(deviations: Array, drawn: list[Point], points: list[Point]) -> Array:
+    """A curve's deviations at the cohort's points, which follow its risks, not the subsample's."""
+    if not drawn:
+        return np.full((*deviations.shape[:2], len(points)), np.nan)
+    have, want = (np.array([point.at for point in some], float) for some in (drawn, points))
+    return deviations[:, :, np.abs(want[:, None] - have).argmin(axis=1)]
+
+
+def _resampled(
+    analysis: Analysis, apparent: Mapping[Slot, Array], draw: Draw, plan: Resampling
+) -> Replicates:
     spans = blocks(plan.count, len(analysis.masses.cohort))
     replicates = Replicates(
         {
@@ -53,7 +86,7 @@ def bootstrap(analysis: Analysis, apparent: Mapping[Slot, Array], plan: Resampli
             for slot, value in apparent.items()
         }
     )
-    shared, label = (analysis, apparent, plan.seed), "Resampling" if plan.progress else None
+    shared, label = (analysis, apparent, draw, plan.seed), "Resampling" if plan.progress else None
     for (start, stop), (found, troubles) in spread_over_workers(
         _block, shared, spans, len(spans), plan.n_jobs, label
     ):
@@ -64,8 +97,8 @@ def bootstrap(analysis: Analysis, apparent: Mapping[Slot, Array], plan: Resampli
 
 
 def _block(
-    shared: tuple[Analysis, Mapping[Slot, Array], int], span: tuple[int, int]
+    shared: tuple[Analysis, Mapping[Slot, Array], Draw, int], span: tuple[int, int]
 ) -> tuple[tuple[int, int], tuple[list[Array], Counter[tuple[str, str]]]]:
-    analysis, apparent, seed = shared
+    analysis, apparent, draw, seed = shared
     with np.errstate(all="ignore"):
-        return span, analysis.deviations(analysis.masses.cohort.resample(seed, *span), apparent)
+        return span, analysis.deviations(draw(seed, *span), apparent)

@@ -58,7 +58,7 @@ class Inference:
                 slot: value for slot, value in self.values.items() if self._resamples(slot)
             }
             replicates = bootstrap(analysis, resampled, plan)
-            self.deviations = replicates.deviations
+            self.deviations, self.subsample = replicates.deviations, replicates.subsample
             self.troubles: Counter[tuple[str, str]] = replicates.troubles
             self.findings: dict[Slot, Finding] = {}
             groups: dict[tuple[Panel, Measure], list[Slot]] = {}

@@ -1,5 +1,8 @@
 """A design's columns made orthonormal, so that fits are stable however the data are scaled."""
 
+import copy
+from dataclasses import replace
+
 import numpy as np
 
 from riskgain.errors import InputError
@@ -81,6 +84,16 @@ class Basis:
         """Columns that so few rows inform that a resample may lack them all."""
         sizes = np.count_nonzero(self.matrix.columns, axis=1)
         return [self.names[place] for place in self.kept if sizes[place] < _RARE]
+
+    def take(self, rows: Array) -> "Basis":
+        """The same columns in some of the rows, where they need not be orthonormal."""
+        part, strata = copy.copy(self), self.matrix.strata
+        vars(part).pop("strata_rows", None)
+        part.columns = self.columns.take(rows, axis=2)
+        strata = None if strata is None else replace(strata, codes=strata.codes[rows])
+        part.matrix = replace(self.matrix, columns=self.matrix.columns[:, rows], strata=strata)
+        part.strata = None if strata is None else strata.codes
+        return part
 
     def columns_for(self, raw: Array) -> Array:
         """Ones and the orthonormal columns, for the design of other rows."""

@@ -1,7 +1,7 @@
 """The regression for each outcome type, behind one set of operations."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from riskgain.cohort.coding import COMPETING, EVENT
 from riskgain.cohort.cohort import Cohort, Masses
 from riskgain.cohort.risk_sets import incidence_risk_sets, risk_sets, with_censoring_strata
 from riskgain.errors import InputError
+from riskgain.measures.views import Predictions
 from riskgain.models.basis import Basis
 from riskgain.models.parameters import Baseline, Kind, Parameters
 from riskgain.numerics import categorical
@@ -65,11 +66,19 @@ class Likelihood(ABC):
         free = beta.shape[1]
         return value, score[:, :free], information[:, :free, :free]
 
-    def fit(self, masses: Masses, start: Array | None, tolerance: float) -> Solution:
-        """The maximum for each resample."""
+    def maximum(
+        self, masses: Masses, start: Array | None, tolerance: float, tilt: Array | None = None
+    ) -> Solution:
+        """The maximum for each resample; of the log-likelihood less `tilt`·β, if that is given."""
+
+        def derivatives(beta: Array, resamples: Array) -> tuple[Array, Array, Array]:
+            value, score, information = self.derivatives(masses, beta, resamples)
+            if tilt is None:
+                return value, score, information
+            return value - beta @ tilt, score - tilt, information
+
         null = self.null(masses)
         first = null if start is None else np.broadcast_to(start, null.shape)
-        derivatives = partial(self.derivatives, masses)
         return maximise(derivatives, first, self.reach, tolerance, neutral=null.mean(axis=0))
 
     def score_residuals(self, masses: Masses, beta: Array) -> Array:
@@ -89,6 +98,25 @@ class Family(ABC):
     @abstractmethod
     def parameters(self, fits: list[Solution], masses: Masses) -> tuple[Parameters, list[Array]]:
         """The parameters for the basis's columns, and the linear predictors of its rows."""
+
+    def fit(
+        self,
+        masses: Masses,
+        starts: Sequence[Array | None],
+        tolerance: float,
+        tilts: Sequence[Array | None] | None = None,
+    ) -> list[Solution]:
+        """Each likelihood's maximum, for each resample."""
+        parts = zip(self.likelihoods, starts, tilts or [None] * len(starts), strict=True)
+        fits = [part.maximum(masses, start, tolerance, tilt) for part, start, tilt in parts]
+        for fit in fits:
+            # A slope that is only rounding error must not rank anyone.
+            fit.coefficients[np.abs(fit.coefficients) < 1e-13] = 0
+        return fits
+
+    def predict(self, fits: list[Solution], masses: Masses) -> Predictions:
+        parameters, etas = self.parameters(fits, masses)
+        return parameters.predict(etas, self.basis.strata, masses.cohort.horizon)
 
     def _with_predictors(
         self, slopes: list[Array], intercepts: list[Array], fit: Solution

@@ -13,10 +13,11 @@ from riskgain.models.basis import Basis
 from riskgain.models.extremes import pulled_in
 from riskgain.models.families import family_for
 from riskgain.models.parameters import Parameters
-from riskgain.models.specification import Coefficient, Refit
+from riskgain.models.refitting import Refitter
+from riskgain.models.specification import Coefficient
 from riskgain.numerics.jit import Array
 from riskgain.numerics.lazy import lazy
-from riskgain.numerics.newton import EXACT, FOR_RESAMPLES, Solution
+from riskgain.numerics.newton import EXACT
 
 
 class FittedModel:
@@ -38,7 +39,7 @@ class FittedModel:
         nearer = pulled_in(matrix)
         if nearer is None or not self._fit_pulled_in(*nearer):
             self.family = family_for(masses.cohort, self.basis)
-            self.fits = self._fit(masses, self._starts_from(smaller), EXACT)
+            self.fits = self.family.fit(masses, self._starts_from(smaller), EXACT)
         if any(fit.unconverged[0] for fit in self.fits):
             raise InputError(
                 f"The fit of {name!r} did not converge. Look for extreme values in "
@@ -53,7 +54,7 @@ class FittedModel:
 
     @lazy
     def predictions(self) -> Predictions:
-        return self._predict(self.fits, self.masses)
+        return self.family.predict(self.fits, self.masses)
 
     @lazy
     def parameters(self) -> Parameters:
@@ -70,20 +71,10 @@ class FittedModel:
         basis = self.family.basis
         return np.r_[basis.means, basis.offset_mean] if basis.has_offset else basis.means
 
-    def refit(self, masses: Masses, tolerance: float = FOR_RESAMPLES) -> Refit:
-        """Fit again to each resample."""
-        starts = [None if fit.diverged[0] else fit.coefficients[0] for fit in self.fits]
-        fits = self._fit(masses, starts, tolerance)
-        failed = np.any([fit.unconverged for fit in fits], axis=0)
-        for fit, own in zip(fits, self.fits, strict=True):
-            fit.coefficients[failed] = own.coefficients[0]
-        with np.errstate(all="ignore"):
-            predictions = self._predict(fits, masses)
-        broken = ~np.isfinite(predictions.values.sum(axis=1))
-        predictions.values[broken] = 0.5
-        separated = np.any([fit.diverged for fit in fits], axis=0)
-        singular = np.any([fit.singular for fit in fits], axis=0)
-        return Refit(predictions, failed | broken, separated, singular)
+    @property
+    def refit(self) -> Refitter:
+        """What fits it again to each of a block of resamples."""
+        return Refitter(self.family, self.fits)
 
     @property
     def slope_count(self) -> int:
@@ -179,25 +170,13 @@ class FittedModel:
             spreads = np.sqrt(self.masses.mean(centred**2) - self.masses.mean(centred) ** 2)
         return spreads * np.sqrt(n / (n - 1))
 
-    def _predict(self, fits: list[Solution], masses: Masses) -> Predictions:
-        parameters, etas = self.family.parameters(fits, masses)
-        return parameters.predict(etas, self.family.basis.strata, masses.cohort.horizon)
-
-    def _fit(self, masses: Masses, starts: list[Array | None], tolerance: float) -> list[Solution]:
-        parts = zip(self.family.likelihoods, starts, strict=True)
-        fits = [part.fit(masses, start, tolerance) for part, start in parts]
-        for fit in fits:
-            # A slope that is only rounding error must not rank anyone.
-            fit.coefficients[np.abs(fit.coefficients) < 1e-13] = 0
-        return fits
-
     def _fit_pulled_in(self, nearer: Matrix, moved: Array) -> bool:
         """Fit the nearer design, and say whether its maximum is also that of the true one."""
         try:
             self.family = family_for(self.masses.cohort, Basis(nearer, self.lenient))
         except InputError:
             return False
-        self.fits = self._fit(self.masses, [None] * len(self.family.likelihoods), EXACT)
+        self.fits = self.family.fit(self.masses, [None] * len(self.family.likelihoods), EXACT)
         if any(fit.unconverged[0] for fit in self.fits):
             return False
         further = self.matrix.columns[:, moved] - nearer.columns[:, moved]

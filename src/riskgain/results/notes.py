@@ -84,6 +84,11 @@ def evaluation_notes(evaluation: Evaluation) -> Iterator[str]:
         yield from training.notes()
     yield from evaluation.scheme.notes(evaluation.question.plan)
     yield from refit_notes(evaluation)
+    if kept := evaluation.inference.subsample:
+        yield (
+            f"For speed, the resamples were drawn over {kept:,} rows that were weighted to stand "
+            "for all. The estimates are those of all rows."
+        )
     yield from design_notes(evaluation.dataset.design, analysis.masses)
     for panel in analysis.panels:
         if panel.unusable:
