@@ -148,9 +148,12 @@ def test_all_of_a_models_curves_together_isolate_nobody(n, given, tmp_path):
             assert result.curves(kind).query("model == @model")[name].size <= n / 5 + 1
 
 
-def test_a_histogram_is_true_to_its_edges():
+@pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1e-12, 0), (100, 1.7e9)])
+def test_a_histogram_is_true_to_its_edges(scale, shift):
     data = simulate(150)
+    data["x"] = data.x * scale + shift
     bins = rg.compare(data, "y", scores="x").curves("distribution")
+    assert len(bins) > 10 and (bins["from"] < bins.below).all()
     for group, rows in [("events", data.y == 1), ("non-events", data.y == 0)]:
         own = bins[bins.group == group]
         counts = np.bincount(np.digitize(data.x[rows], own["from"][1:]), minlength=len(own))

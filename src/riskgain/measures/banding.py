@@ -57,8 +57,9 @@ def even_edges(ordered: Array) -> Array:
     """Round edges for a histogram of sorted values, over all but their extremes."""
     tail = max(FEWEST, len(ordered) // 250)
     low, high = ordered[:tail].mean(), ordered[-tail:].mean()
-    if high - low < 1e-9 * max(1, abs(high)):
-        low, high = low - 0.01, high + 0.01
+    if high - low <= 1e-9 * abs(high) + 1e-300:
+        margin = 0.01 * max(1, abs(high))
+        low, high = low - margin, high + margin
     step = float(f"{(high - low) / np.clip(len(ordered) // 15, 4, _MOST_BINS):.1g}")
     multiples = np.arange(np.floor(low / step), np.floor(high / step) + 2)
     return np.array([float(f"{step * multiple:.15g}") for multiple in multiples])

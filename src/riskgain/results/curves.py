@@ -21,12 +21,13 @@ from riskgain.validation.request import DECISION
 def curve(
     kind: str, series: Mapping[str, Any], marks: Mapping[str, float] | None = None, **labels: Any
 ) -> Curve:
-    """A curve as plain data, to six significant digits unless the rows hold its values too."""
-    style = "" if kind in ("decision", "decision_gain") else ".6g"
-    plain = {
-        name: [finite(float(format(value, style))) for value in np.asarray(values, float).tolist()]
-        for name, values in series.items()
-    }
+    """A curve as plain data, to six significant digits where that is enough."""
+    plain = {}
+    for name, values in series.items():
+        # The rows hold a decision curve's values too, and a histogram's edges may lie close.
+        style = "" if kind in ("decision", "decision_gain") or name == "edges" else ".6g"
+        numbers = np.asarray(values, float).tolist()
+        plain[name] = [finite(float(format(value, style))) for value in numbers]
     return Curve(
         kind, plain, {name: finite(value) for name, value in (marks or {}).items()}, **labels
     )
