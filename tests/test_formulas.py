@@ -190,6 +190,14 @@ def test_misused_terms_are_refused(text, message):
         formula(text)
 
 
+@pytest.mark.parametrize("term", ["offset(m)", "strata(site)", "lasso(m, noise)"])
+def test_a_learner_cannot_ignore_a_special_term(term):
+    from sklearn.linear_model import LogisticRegression
+
+    with pytest.raises(rg.InputError, match="does not apply to a learner"):
+        rg.compare(DATA, "y", models={"m": (LogisticRegression(), f"x + {term}")})
+
+
 ARITHMETIC = st.recursive(
     st.sampled_from(["x", "m", "w", "2", "0.5", "3"]),
     lambda parts: (

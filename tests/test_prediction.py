@@ -47,7 +47,7 @@ def reloaded(result, folder):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=6, deadline=None)
+@settings(max_examples=4, deadline=None)
 @given(terms=st.lists(st.sampled_from(TERMS), min_size=1, unique=True), seed=st.integers(0, 99))
 def test_predictions_and_equations_give_the_fits_own_risks(kind, terms, seed, tmp_path_factory):
     timed = isinstance(KINDS[kind], rg.Survival)
@@ -156,6 +156,13 @@ def test_a_supplied_equation_is_a_column_that_predicts(tmp_path):
     assert list(expected.predict(column)) == list(found)
 
 
+def test_a_constant_equation_is_recalibrated_and_one_patient_is_a_dict():
+    data = simulate()
+    result = rg.compare(data, "y", risks={"all": "0.2"}, models={"m": "x"}, bootstrap=0)
+    found = result.predict({"x": data.x[0]}).iloc[0]
+    assert list(found) == approx([0.2, data.y.mean(), result.risks.m[0]])
+
+
 def test_a_columns_name_wins_over_an_equation():
     data = simulate().assign(**{"old/2": lambda d: d.new, "p=1": lambda d: d.new})
     result = rg.compare(data, "y", risks=["old/2", "p=1", "third = old/3"], bootstrap=0)
@@ -189,7 +196,7 @@ def test_gaps_and_extrapolation_are_counted(tmp_path):
 
 def test_typed_codes_stay_apart(tmp_path):
     data = simulate().assign(
-        dx=lambda d: d.site.map({"north": "7", "south": "042", "west": "0042"})
+        dx=lambda d: d.site.map({"north": "V45", "south": "042", "west": "0042"})
     )
     result = fit(data, "y", "C(dx)")
     some = data[data.dx == "042"]

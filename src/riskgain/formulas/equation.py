@@ -58,7 +58,9 @@ class Equation:
         return "".join([*pieces, self.text[end:]]).strip()
 
     def gaps(self, column: Callable[[str], Column]) -> dict[str, Array]:
-        """Where each of its columns is missing."""
+        """Where each of its columns is missing. Those compared with a label are taken as codes."""
+        for name in self._named:
+            column(name).allow_codes()
         return {name: gaps_of(column(name)) for name in self.columns}
 
     def risks(self, rows: Rows, known: Mapping[str, KnownCategories] | None = None) -> Array:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from riskgain.cohort.patients import Rows
 from riskgain.errors import check_limit
-from riskgain.formulas.arithmetic import check_arithmetic, is_condition
+from riskgain.formulas.arithmetic import check_arithmetic, is_condition, labels_in
 from riskgain.formulas.categories import Categories
 from riskgain.formulas.design import Coding, Matrix, Product
 from riskgain.formulas.factors import Factor
@@ -102,12 +102,26 @@ class Formula:
         formula._members = len(added)
         return formula
 
+    def without_special_terms(self, where: str, panel_only: bool = False) -> "Formula":
+        """Itself, after refusing the terms that would go unused `where` it stands."""
+        used = [self.panel.kind] if self.panel else []
+        if not panel_only:
+            used += [
+                name for name, own in (("offset", self.offsets), ("strata", self.strata)) if own
+            ]
+        if used:
+            raise Wording("formula", self.text).refusal(
+                f"has {used[0]}(), which does not apply {where}. List its columns as plain terms"
+            )
+        return self
+
     def gaps(self, column: Callable[[str], Column]) -> dict[str, Array]:
-        """Where each of its columns is missing. It also tells those in C() that they are codes."""
-        declared = [factor for term in self.terms for factor in term if factor.function == "C"]
-        for factor in (*declared, *self.strata):
-            if factor.node.kind == "column":
-                column(factor.node.value).allow_codes()
+        """Where each of its columns is missing. Those used as categories are taken as codes."""
+        for factor in itertools.chain(*self.terms, self.offsets, self.strata):
+            declared = factor.function == "C" or factor in self.strata
+            is_plain = declared and factor.node.kind == "column"
+            for name in [factor.node.value] if is_plain else labels_in(factor.node):
+                column(name).allow_codes()
         return {name: gaps_of(column(name)) for name in self.columns}
 
     def learn(self, rows: Rows, categories_from: Rows | None = None) -> tuple[Coding, Matrix]:

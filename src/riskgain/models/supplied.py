@@ -69,8 +69,12 @@ class SuppliedEquation(Supplied):
         self.equation, self.known = equation, known
 
     def as_formula(self, template: str) -> Formula:
-        text = template.format(quoted_name(self.name))
+        # A constant risk has only its level to refit.
+        text = template.format(quoted_name(self.name)) if self.columns else "1"
         return Formula(text, [], str, [], supplied={self.name: self.equation.tree})
+
+    def gaps(self, column: Callable[[str], Column]) -> dict[str, Array]:
+        return self.equation.gaps(column)
 
     def predict(self, rows: Rows) -> Predictions:
         return Predictions(self.equation.risks(rows, self.known)[None])

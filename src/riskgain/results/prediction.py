@@ -111,6 +111,8 @@ def predict(
     # These say what the values mean, and so hold for any file of the same study.
     carried = {key: record.settings.get(key) for key in ("missing", "below_limit")}
     options: dict[str, Any] = {**carried, **reading}
+    if isinstance(data, Mapping) and all(np.ndim(value) == 0 for value in data.values()):
+        data = {name: [value] for name, value in data.items()}
     table = open_table(data, [*predictor.columns, *keep], ReadOptions(**options))
     risks = predictor.predict(table)
     kept = {table.resolve(name): _as_typed(table.column(name)) for name in keep}
@@ -288,7 +290,7 @@ def _kind_of(record: Record, name: str | None) -> str | None:
 def _why_unsaved(record: Record, name: str) -> str:
     kinds = {model.name: model.kind for model in record.models}
     if name not in kinds:
-        return f"there is no such model. {suggestion(str(name), kinds).rstrip('.')}"
+        raise InputError(f"There is no model {name!r}. {suggestion(str(name), kinds)}")
     if kinds[name] == "score":
         return "it is a supplied score, which riskgain did not compute"
     if kinds[name] == "risk":

@@ -108,7 +108,7 @@ class Data:
         try:
             return Equation(text, table.names, table.resolve, self.outcome_names)
         except InputError:
-            is_name = not re.search(r"[(*/^+×]|\s[-−]\s", text)
+            is_name = not re.search(r"[(*/^+×]|[\s\d][-−][\s\D]", text)
             if is_name or difflib.get_close_matches(text, table.names, 1, cutoff=0.85):
                 return None
             raise

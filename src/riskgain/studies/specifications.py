@@ -97,7 +97,8 @@ def _to_fit(name: str, given: Any, data: Data, supplied: list[str], seed: int) -
             f"(classifier, columns), but got {type(estimator).__name__}."
         )
     if isinstance(inputs, str):
-        return Learner(name, estimator, data.formula(inputs), seed)
+        formula = data.formula(inputs).without_special_terms("to a learner")
+        return Learner(name, estimator, formula, seed)
     return Learner(name, estimator, _learner_columns(name, inputs, data, supplied), seed)
 
 

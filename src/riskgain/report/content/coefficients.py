@@ -53,6 +53,7 @@ def _coefficients(
     """Odds or hazard ratios, with one test for each term."""
     entries = [entry for entry in lookup.entries("coefficients") if entry["model"] == name]
     terms = [entry for entry in lookup.entries("terms") if entry["model"] == name]
+    terms = [term for term in terms if term["df"]]
     outcomes = list(dict.fromkeys(entry["outcome"] for entry in entries))
     rows = []
     for outcome in outcomes:
