@@ -14,8 +14,7 @@ CASES = json.loads((DATA / "cases.json").read_text())
 EXPECTED = pd.read_csv(DATA / "expected.csv")
 
 
-PENDING = ("pbc_imputed", "pbc_imputed_risks")
-PENDING += ("flchain_sites", "gbsg_impact")
+PENDING = ("flchain_sites", "gbsg_impact")
 
 
 def found_in(result, want):

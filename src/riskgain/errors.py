@@ -44,6 +44,7 @@ LIMITS = {
     "scenarios": 10_000,
     "rows in a simulated study": 2_000_000,
     "simulated rows": 10_000_000_000,
+    "imputations": 1_000,
     "folds": 100,
     "repeats": 100,
 }

@@ -42,6 +42,8 @@ from riskgain.cli.running import run
     Option("--folds", "N", "Cross-validate the formulas in this many folds.", kind=int),
     Option("--repeats", "N", "How often the folds are drawn; 3 by default.", kind=int),
     *groups.DESIGN,
+    *groups.INCOMPLETE,
+    Option("--imputed", "COL", "The column that numbers your own stacked imputations."),
     Option("--by", "COL", "A column of subgroups."),
     Option(
         "--measures",

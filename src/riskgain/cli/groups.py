@@ -65,6 +65,21 @@ DESIGN = (
     Option("--prevalence", "P", "The population's risk, or each group's share."),
 )
 
+INCOMPLETE = (
+    Option(
+        "--incomplete",
+        "HOW",
+        "impute (the default) fills predictors' gaps; drop leaves those rows out.",
+    ),
+    Option(
+        "--auxiliary",
+        "COL",
+        "Another column that helps to impute. Repeatable.",
+        repeatable=True,
+    ),
+    Option("--imputations", "N", "The number of imputed sets; 20 by default.", kind=int),
+)
+
 CUTS = Option("--cuts", "0.05,0.1,0.2", "Risk thresholds, or tertiles, quartiles or quintiles.")
 ORIGIN = Option(
     "--origin", "WHERE", "held-out if the supplied models never saw these rows, else fitted-here."

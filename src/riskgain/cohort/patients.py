@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from riskgain.cohort.cohort import Cohort, Masses
+from riskgain.cohort.imputed import ImputedSets
 from riskgain.numerics.jit import Array
 from riskgain.numerics.lazy import lazy
 from riskgain.tables.columns import Column
@@ -68,6 +69,8 @@ class Patients:
 
     cohort: Cohort
     rows: Rows
+    #: If predictors had gaps, the sets that complete them. `rows` are then the first set's.
+    imputed: ImputedSets | None = None
 
     def __len__(self) -> int:
         return len(self.cohort)
@@ -82,7 +85,11 @@ class Patients:
 
     def reading(self, column: Callable[[str], Column]) -> "Patients":
         """The same patients, with their predictors from elsewhere."""
-        patients = Patients(self.cohort, replace(self.rows, column=column))
+        return self.with_rows(replace(self.rows, column=column))
+
+    def with_rows(self, rows: Rows) -> "Patients":
+        """The same patients, with other values of their predictors."""
+        patients = Patients(self.cohort, rows)
         vars(patients)["masses"] = self.masses
         return patients
 

@@ -1,5 +1,6 @@
 """From the user's columns to a cohort: which rows are used, and in what order."""
 
+import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -107,6 +108,16 @@ class Design:
             places = (np.flatnonzero(codes == level) for level in range(len(self.by.labels)))
             subgroups = dict(zip(self.by.labels, places, strict=True))
         return Selection(cohort, rows, missing, subgroups)
+
+    def within(self, rows: Array, no_outcome: Array) -> "Design":
+        """The design as if the table had only these rows, and some of them lacked the outcome."""
+        part, inside = copy.copy(self), np.zeros(self.size, bool)
+        inside[rows], part.size = True, len(rows)
+        gaps = merged_gaps(self.gaps, {self.name: no_outcome})
+        part.gaps = {name: gap & inside for name, gap in gaps.items()}
+        order = np.arange(self.size) if self._order is None else self._order
+        vars(part)["_order"] = order[inside[order]]
+        return part
 
     @lazy
     def _order(self) -> Array | None:

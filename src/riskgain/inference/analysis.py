@@ -156,11 +156,15 @@ class Analysis:
         return estimate and (tuned or self.is_refitted(slot.model, slot.reference))
 
     def deviations(
-        self, masses: Masses, apparent: Mapping[Slot, Array]
+        self,
+        masses: Masses,
+        apparent: Mapping[Slot, Array],
+        refits: Mapping[str, Refit] | None = None,
     ) -> tuple[list[Array], Counter[tuple[str, str]]]:
         """For each slot, its value on each resample minus that of the same fit on the sample;
         and, if it follows the coefficients, minus its apparent value: (1 or 2, block, points)."""
-        refits = {name: model.refit(masses) for name, model in self.models.items() if model.refit}
+        if refits is None:
+            refits = {name: own.refit(masses) for name, own in self.models.items() if own.refit}
         found, current = [], None
         for slot, value in apparent.items():
             if slot.panel is not current:
@@ -197,6 +201,8 @@ class Analysis:
             refit = refits.get(name)
             predictions = self.within(panel, refit.predictions) if refit else sample.predictions
             resampled[name] = view = View(predictions, masses, self.options, sample=sample)
+            if refit and refit.on_sample:
+                predictions = self.within(panel, refit.on_sample)
             original[name] = View(predictions, panel.masses, self.options, False, sample, view)
         on_resample = Subjects(resampled, self).reusing(self.subjects[panel])
         return on_resample, Subjects(original, self).reusing(on_resample)

@@ -1,13 +1,13 @@
 """Running an analysis: every value with the uncertainty that its origin allows."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from riskgain.inference import intervals
 from riskgain.inference.analysis import Analysis, Contrast, Panel, Slot
-from riskgain.inference.bootstrap import Resampling, bootstrap
+from riskgain.inference.bootstrap import Replicates, Resampling, bootstrap
 from riskgain.inference.concentration import TOO_CONCENTRATED, concentration
 from riskgain.inference.finding import Finding, difference
 from riskgain.inference.uncertainty import ClosedForm, fill_from_resamples
@@ -21,6 +21,8 @@ _ZERO = 1e-12
 _CUT_POINT_SHORTFALL = 2 ** (1 / 3)
 _TOO_FEW = "Too few events, non-events or clusters for an interval or a p-value."
 
+Resampler = Callable[[Analysis, Mapping[Slot, Array], Resampling], Replicates]
+
 
 class Inference:
     """The findings of an analysis. `prefer_resampling` sets closed forms aside."""
@@ -32,6 +34,7 @@ class Inference:
         plan: Resampling,
         level: float,
         prefer_resampling: bool = False,
+        resampler: Resampler = bootstrap,
     ) -> None:
         self.analysis, self.plan, self.level = analysis, plan, level
         self.prefer_resampling = prefer_resampling
@@ -57,7 +60,7 @@ class Inference:
             resampled = {
                 slot: value for slot, value in self.values.items() if self._resamples(slot)
             }
-            replicates = bootstrap(analysis, resampled, plan)
+            replicates = resampler(analysis, resampled, plan)
             self.deviations, self.subsample = replicates.deviations, replicates.subsample
             self.troubles: Counter[tuple[str, str]] = replicates.troubles
             self.findings: dict[Slot, Finding] = {}
@@ -242,9 +245,10 @@ def _fill_test(finding: Finding, values: Array, nesting: Nesting | None) -> None
     masses, measure = finding.slot.panel.masses, finding.slot.measure
     cohort, (statistic, df) = masses.cohort, values
     of_coefficients = measure.family == "tests"
-    finding.method, units_df = "chi-square", np.inf
-    if nesting and measure.id == "wald_test":
-        finding.method, units_df = nesting.wald_method, nesting.units_df
+    nesting, by_ratio = nesting if of_coefficients else None, measure.id == "lr_test"
+    finding.method = "chi-square"
+    if nesting:
+        finding.method = nesting.ratio_method if by_ratio else nesting.wald_method
     if np.isnan(statistic):
         separated = "a predictor separates the outcome, or the clusters are too few"
         finding.note(f"No test: {separated if of_coefficients else 'no cell is large enough'}.")
@@ -257,7 +261,11 @@ def _fill_test(finding: Finding, values: Array, nesting: Nesting | None) -> None
     elif cohort.clusters is not None and not of_coefficients:
         finding.note("No p-value: the test assumes independent rows, and these are clustered.")
     else:
-        finding.p_value[:] = intervals.chi_square_p(statistic, df, units_df)
+        finding.p_value[:] = (
+            intervals.nested_p(nesting, by_ratio)
+            if nesting
+            else intervals.chi_square_p(statistic, df)
+        )
         finding.note(
             "Too few clusters or rows carry these terms for a p-value.", np.isnan(finding.p_value)
         )

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import chdtrc, expit, fdtrc, logit, ndtr, ndtri, stdtr, stdtrit
 
 from riskgain.cohort.cohort import Masses
+from riskgain.measures.views import Nesting
 from riskgain.numerics.jit import Array
 from riskgain.numerics.sums import binned_sums, class_squares
 
@@ -27,6 +28,24 @@ def chi_square_p(statistic: Array, df: Array, units_df: float = np.inf) -> Array
         else:
             p = fdtrc(df, units_df - df + 1, statistic * (units_df - df + 1) / (units_df * df))
     return np.where(df >= 1, p, np.nan)
+
+
+def f_test_p(statistic: Array, df: Array, denominator: float) -> Array:
+    """The p-value of a statistic that is `df` times an F."""
+    if np.isinf(denominator):
+        return chi_square_p(statistic, df)
+    return np.asarray(fdtrc(df, denominator, statistic / df))
+
+
+def nested_p(nesting: Nesting, by_ratio: bool) -> float:
+    """The p-value of the likelihood-ratio test of nested models, or else of their Wald test."""
+    if by_ratio:
+        statistic, df = np.array([nesting.likelihood_ratio, nesting.df], float)
+        return float(f_test_p(statistic, df, nesting.ratio_denominator))
+    statistic, df = np.array([nesting.wald, nesting.wald_df or nesting.df], float)
+    if np.isinf(nesting.units_df):
+        return float(f_test_p(statistic, df, nesting.wald_denominator))
+    return float(chi_square_p(statistic, df, nesting.units_df))
 
 
 def log_p_value(p_value: float, statistic: float, df: int) -> float:

@@ -176,6 +176,10 @@ class Nesting:
     wald_method: str = "chi-square"
     #: Otherwise the likelihood ratio is summed over causes, and is given only on request.
     ratio_is_the_test: bool = True
+    ratio_method: str = "chi-square"
+    #: Pooled over imputed sets, each statistic is `df` times an F with this second df.
+    ratio_denominator: float = np.inf
+    wald_denominator: float = np.inf
 
 
 @dataclass(eq=False)

@@ -95,6 +95,14 @@ class Basis:
         part.strata = None if strata is None else strata.codes
         return part
 
+    def carried_to(self, matrix: Matrix) -> "Basis":
+        """The same combinations of other values of the columns, such as another imputation's."""
+        other = copy.copy(self)
+        vars(other).pop("strata_rows", None)
+        other.matrix, other.strata = matrix, None if matrix.strata is None else matrix.strata.codes
+        other.columns = other._rotate(matrix.columns - self.means[:, None])
+        return other
+
     def columns_for(self, raw: Array) -> Array:
         """Ones and the orthonormal columns, for the design of other rows."""
         return np.vstack([np.ones(raw.shape[1]), self.to_original.T @ (raw - self.means[:, None])])

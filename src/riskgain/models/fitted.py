@@ -57,9 +57,14 @@ class FittedModel:
         return self.family.predict(self.fits, self.masses)
 
     @lazy
+    def in_basis(self) -> Parameters:
+        """The parameters for the columns of the fit's basis."""
+        return self.family.parameters(self.fits, self.masses)[0]
+
+    @lazy
     def parameters(self) -> Parameters:
         """The parameters for the user's columns less `centre`, with any offset as a last one."""
-        basis, (own, _) = self.family.basis, self.family.parameters(self.fits, self.masses)
+        basis, own = self.family.basis, self.in_basis
         slopes = [
             np.hstack([beta[:, : basis.rank] @ basis.to_original.T, beta[:, basis.rank :]])
             for beta in own.slopes

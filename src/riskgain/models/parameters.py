@@ -46,8 +46,9 @@ class Parameters:
     baselines: list[list[Baseline]] = field(default_factory=list)
 
     def linear_predictors(self, columns: Array) -> list[Array]:
-        """Each linear predictor of (k, n) columns, as (block, n)."""
-        etas = [combine(slopes, columns[None]) for slopes in self.slopes]
+        """Each linear predictor of (k, n) or (block, k, n) columns, as (block, n)."""
+        block = columns if columns.ndim == 3 else columns[None]
+        etas = [combine(slopes, block) for slopes in self.slopes]
         if self.kind != "ordinal":
             for eta, intercept in zip(etas, self.intercepts, strict=True):
                 eta += intercept[:, None]

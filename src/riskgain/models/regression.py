@@ -1,5 +1,6 @@
 """A formula, fitted by maximum likelihood."""
 
+import copy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,9 @@ from riskgain.models.extremes import extreme_value_notes
 from riskgain.models.fitted import FittedModel
 from riskgain.models.nesting import nested_tests
 from riskgain.models.parameters import Parameters
+from riskgain.models.pooled import PooledModel
+from riskgain.models.pooled_nesting import pooled_tests
+from riskgain.models.redesign import BlockFit, with_design
 from riskgain.models.specification import Coefficient, Fit, Refit, Specification, Training
 from riskgain.numerics.jit import Array
 from riskgain.numerics.lazy import lazy
@@ -37,6 +41,8 @@ class Regression(Specification):
         coding, matrix = self.formula.learn(patients.rows)
         smaller = start.model if isinstance(start, RegressionTraining) else None
         model = FittedModel(self.name, matrix, patients.masses, smaller)
+        if patients.imputed and patients.imputed.vary_in(self.columns):
+            model = PooledModel(model, coding, patients.imputed)
         return RegressionTraining(self, patients, coding, model)
 
 
@@ -116,6 +122,21 @@ class RegressionTraining(Training):
         formula = self.specification.formula.with_members([added])
         return RegressionTraining(Regression(name, formula), patients, None, model)
 
+    def in_set(self, patients: Patients) -> "RegressionTraining":
+        """The pooled model is the same in every set. Only its design differs."""
+        assert isinstance(self.model, PooledModel)
+        fit, other = self.fit, copy.copy(self)
+        matrix = fit.coding.matrix(patients.rows)
+        other.patients, other.model = patients, with_design(self.model, matrix, self.model.fits)
+        vars(other)["predictions"] = fit.predict_design(matrix)
+        return other
+
+    def refit_imputed(self, masses: Masses, fitted: Rows, judged: Rows, sample: Rows) -> Refit:
+        design = self.fit.coding.matrix
+        fit = BlockFit(self.model, design(fitted), masses)
+        on_resample, on_sample = fit.predict(design(judged)), fit.predict(design(sample))
+        return Refit(on_resample, fit.failed, fit.separated, fit.singular, on_sample)
+
     def refitter(self) -> Callable[[Masses], Refit]:
         return self.model.refit
 
@@ -128,6 +149,8 @@ class RegressionTraining(Training):
     def nesting(self, smaller: Training) -> Nesting | None:
         if not isinstance(smaller, RegressionTraining):
             return None
+        if isinstance(self.model, PooledModel):
+            return pooled_tests(self.model, smaller.model)
         return nested_tests(self.model, smaller.model)
 
     def coefficients(self) -> list[Coefficient]:

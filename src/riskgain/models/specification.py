@@ -71,6 +71,8 @@ class Refit:
     failed: Array
     separated: Array
     singular: Array
+    #: Those for the sample's own imputation, where the resamples have theirs.
+    on_sample: Predictions | None = None
 
 
 class Coefficient(NamedTuple):
@@ -115,6 +117,32 @@ class Training:
     def retrain(self, patients: Patients) -> "Training":
         """Learn everything again from other patients, such as those outside a fold."""
         return self.specification.train(patients)
+
+    def in_set(self, patients: Patients) -> "Training":
+        """The model for its own patients, as another imputed set completes them."""
+        return self.specification.train(patients)
+
+    def refit_imputed(self, masses: Masses, fitted: Rows, judged: Rows, sample: Rows) -> Refit:
+        """Fit again to each resample's `fitted` rows, and predict its `judged` and `sample` ones.
+
+        Each of the three holds every patient for each resample, one resample after another.
+        """
+        size, cohort, found = len(self.patients), self.patients.cohort, []
+        failed = np.zeros(len(masses.counts), bool)
+        for r, counts in enumerate(masses.counts):
+            own, drawn = (
+                np.arange(r * size, (r + 1) * size),
+                np.repeat(range(size), counts.astype(int)),
+            )
+            try:
+                fit = self.retrain(Patients(cohort, fitted.subset(own)).subset(drawn)).fit
+            except InputError:
+                fit, failed[r] = self.fit, True
+            found.append([fit.predict(rows.subset(own)) for rows in (judged, sample)])
+        on_resample, on_sample = (
+            Predictions.stacked(list(own)) for own in zip(*found, strict=True)
+        )
+        return Refit(on_resample, failed, np.zeros_like(failed), np.zeros_like(failed), on_sample)
 
     def refitter(self) -> Callable[[Masses], Refit]:
         """What fits it again to each of a block of resamples. It is sent to the workers."""

@@ -1,13 +1,17 @@
 """The record of a comparison."""
 
+import copy
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from riskgain.cohort.patients import Rows
 from riskgain.numerics.jit import Array
-from riskgain.records import Record, Table
+from riskgain.records import Curve, Record, Table
 from riskgain.results import coefficients, curves, rows, tables
+from riskgain.results.across_sets import mean_curves, mean_table
 from riskgain.results.characteristics import characteristics
+from riskgain.results.missing import imputation_notes, imputation_settings, missing_tables
 from riskgain.results.notes import evaluation_notes
 from riskgain.results.policies import policies
 from riskgain.results.sample import describe_sample, versions
@@ -23,6 +27,7 @@ def record_of(evaluation: Evaluation, settings: Mapping[str, Any]) -> Record:
     findings.sort(key=lambda finding: finding.slot.panel.masses.cohort.horizon or 0)
     training = evaluation.scheme.training
     between = list(heterogeneity(inference))
+    descriptions, drawn = _tables_and_curves(evaluation)
     estimates = [row for finding in findings for row in rows.estimates(finding)]
     return Record(
         study="compare",
@@ -39,12 +44,14 @@ def record_of(evaluation: Evaluation, settings: Mapping[str, Any]) -> Record:
         comparisons=evaluation.comparisons(),
         measures=rows.descriptions(findings) | {row.measure: info for row, info in between},
         tables=[
+            *descriptions,
             *_tables(evaluation),
             *policies(estimates, _overall_risks(evaluation)),
             _characteristics(evaluation),
+            *missing_tables(evaluation),
         ],
-        curves=list(curves.curves(inference, dict(_single_markers(evaluation)))),
-        notes=list(dict.fromkeys(evaluation_notes(evaluation))),
+        curves=drawn,
+        notes=list(dict.fromkeys([*evaluation_notes(evaluation), *imputation_notes(evaluation)])),
         validation=evaluation.validation,
         training=describe_sample(training.design, training.selection, training.patients.masses)
         if training
@@ -64,14 +71,28 @@ def _settled(evaluation: Evaluation) -> dict[str, Any]:
         "seed": question.plan.seed,
         "validation": evaluation.validation.id,
         **evaluation.scheme.settings(),
+        **imputation_settings(evaluation),
     }
     if evaluation.learned and design.time is not None:
         settled["fit_until"] = design.fit_until if design.fit_until < float("inf") else "end"
     return settled
 
 
+def _tables_and_curves(evaluation: Evaluation) -> tuple[list[Table], list[Curve]]:
+    """What describes the judged predictions; or its mean, over imputed sets."""
+    sets, found, drawn = evaluation.sets, [], []
+    for number in range(sets.sets.count if sets else 1):
+        inference, rows = copy.copy(evaluation.inference), evaluation.dataset.patients.rows
+        if sets and number:
+            inference.analysis, rows = sets.of(number)[0], sets.sets.rows(number)
+        found.append(list(tables.tables(inference.analysis)))
+        drawn.append(list(curves.curves(inference, dict(_single_markers(evaluation, rows)))))
+    if not sets:
+        return found[0], drawn[0]
+    return [mean_table(versions) for versions in zip(*found, strict=True)], mean_curves(drawn)
+
+
 def _tables(evaluation: Evaluation) -> Iterator[Table]:
-    yield from tables.tables(evaluation.inference.analysis)
     regressions = {
         name: own for name, own in evaluation.learned.items() if own.info.kind != "estimator"
     }
@@ -101,13 +122,13 @@ def _characteristics(evaluation: Evaluation) -> Table:
     return characteristics(samples, [*subgroups, *columns])
 
 
-def _single_markers(evaluation: Evaluation) -> Iterator[tuple[str, tuple[str, Array]]]:
+def _single_markers(evaluation: Evaluation, rows: Rows) -> Iterator[tuple[str, tuple[str, Array]]]:
     """The name and values of the marker, for each model whose risk is a function of one."""
-    patients, models = evaluation.dataset.patients, evaluation.inference.analysis.models
+    models = evaluation.inference.analysis.models
     for name, training in evaluation.learned.items():
         model = training.specification
         if len(model.predictors) == 1 and not (model.flexible or model.recalibrates):
             (column,) = model.predictors
             one_fit = models[name].predictions.folds is None
-            if one_fit and not patients.rows.column(column).is_categorical():
-                yield name, (column, patients.rows.numbers(column))
+            if one_fit and not rows.column(column).is_categorical():
+                yield name, (column, rows.numbers(column))

@@ -60,16 +60,16 @@ def with_models(record: Record, evaluation: Evaluation, index: Any) -> tuple[Rec
 
 def _risks(evaluation: Evaluation) -> Iterator[tuple[str, Array]]:
     """The risks that were judged; or their mean, over repeated folds or imputations."""
-    design, analyses = evaluation.dataset.design, evaluation.analyses
-    groups = evaluation.dataset.patients.cohort.labels
-    for name, training in evaluation.trainings.items():
-        if training.info.kind != "score":
-            versions = [
-                columns_of(name, _by_horizon(own, design.horizons), design.horizons, groups)
-                for own in (analysis.models[name].predictions for analysis in analyses)
-            ]
-            for label in versions[0]:
-                yield label, np.mean([version[label] for version in versions], axis=0)
+    horizons, groups = evaluation.dataset.design.horizons, evaluation.dataset.patients.cohort.labels
+    names = [name for name, own in evaluation.trainings.items() if own.info.kind != "score"]
+    means: dict[str, Array] = {}
+    for count, analysis in enumerate(evaluation.sets or evaluation.analyses, start=1):
+        for name in names:
+            own = _by_horizon(analysis.models[name].predictions, horizons)
+            for label, risks in columns_of(name, own, horizons, groups).items():
+                mean = means.get(label, risks)
+                means[label] = mean + (risks - mean) / count
+    yield from means.items()
 
 
 def _by_horizon(predictions: Predictions, horizons: list[float]) -> list[Predictions]:
@@ -85,16 +85,12 @@ def _training_tests(evaluation: Evaluation) -> Table:
         if nesting is None or not nesting.df:
             continue
         if nesting.likelihood_ratio is not None and nesting.ratio_is_the_test:
-            test, method = "lr_test", "chi-square"
-            statistic, df, units = float(nesting.likelihood_ratio), nesting.df, np.inf
+            test, method = "lr_test", nesting.ratio_method
+            statistic, df = float(nesting.likelihood_ratio), nesting.df
         else:
             test, method = "wald_test", nesting.wald_method
-            statistic, df, units = (
-                float(nesting.wald),
-                nesting.wald_df or nesting.df,
-                nesting.units_df,
-            )
-        p_value = float(intervals.chi_square_p(np.array(statistic), np.array(df), units))
+            statistic, df = float(nesting.wald), nesting.wald_df or nesting.df
+        p_value = intervals.nested_p(nesting, by_ratio=test == "lr_test")
         rows.append([*pair, test, finite(statistic), df, finite(p_value), method])
     columns = ["model", "reference", "measure", "statistic", "df", "p_value", "method"]
     return Table("training_tests", columns, rows)

@@ -25,6 +25,7 @@ class Dependence(NamedTuple):
 
 
 _ONE_SCHEME = "Each is a way to validate the models. Give one."
+_ALREADY_IMPUTED = "Your own sets are used as they are. Leave one of them out."
 _NO_RISKS = (
     "Matching distorts the risks, so only the ranking within sets is judged. Give the sampling "
     "weights as weights=, or the whole cohort."
@@ -33,6 +34,8 @@ _NO_RISKS = (
 CLASHES = [
     Clash("folds", "test_data", _ONE_SCHEME),
     Clash("repeats", "test_data", _ONE_SCHEME),
+    Clash("imputed", "auxiliary", _ALREADY_IMPUTED),
+    Clash("imputed", "imputations", _ALREADY_IMPUTED),
     Clash("site", "folds", _ONE_SCHEME),
     Clash("site", "repeats", _ONE_SCHEME),
     Clash("site", "test_data", f"{_ONE_SCHEME} For the sites of the test data, use by=."),

@@ -1,8 +1,9 @@
 """`compare`: does this model predict better than that one?"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Unpack
+from functools import partial
+from typing import Literal, Unpack
 
 from riskgain.cohort import checks
 from riskgain.cohort.outcomes import Outcome, as_outcome
@@ -16,7 +17,9 @@ from riskgain.results.result import Result
 from riskgain.results.sample_size import small_sample_notes
 from riskgain.studies import inputs
 from riskgain.studies.combinations import refuse_combinations
+from riskgain.studies.complete_rows import with_complete_rows
 from riskgain.studies.datasets import dataset_of, external_scheme, scheme_for
+from riskgain.studies.incomplete import Incomplete, for_tables
 from riskgain.studies.inputs import Data, Reading
 from riskgain.studies.labels import checked_labels
 from riskgain.studies.specifications import refuse_mismatches, specifications_of
@@ -48,6 +51,10 @@ def compare(
     cluster: ColumnLike | None = None,
     prevalence: Numbers | None = None,
     by: ColumnLike | None = None,
+    incomplete: Literal["impute", "drop"] = "impute",
+    auxiliary: str | Sequence[str] | None = None,
+    imputations: int | None = None,
+    imputed: str | None = None,
     origin: Origin | None = None,
     test_data: TableLike | None = None,
     folds: int | None = None,
@@ -77,6 +84,11 @@ def compare(
         cluster: What groups rows that are not independent.
         prevalence: For a case-control study, the population's risk, or each group's share.
         by: A column of subgroups.
+        incomplete: "impute" fills the gaps of formulas' and equations' columns, inside the
+            validation. "drop" analyses the complete rows alone.
+        auxiliary: Other columns that help to impute, or that explain who was measured.
+        imputations: The number of imputed sets, 20 by default.
+        imputed: The column that numbers your own stacked imputations, such as mice's ".imp".
         origin: "held-out" if the supplied models never saw these rows, else "fitted-here".
         test_data: A table to evaluate on, after fitting on `data`.
         folds: The folds of cross-validation, 10 by default. Giving it cross-validates formulas too.
@@ -103,6 +115,7 @@ def compare(
     outcome, ids = as_outcome(outcome), request.requested_ids(measures)
     level = checks.proportion("level", level)
     plan = inputs.resampling(bootstrap, 0, seed, n_jobs)
+    gaps = Incomplete.checked(incomplete, auxiliary, imputations, imputed, plan)
     if origin is not None:
         checks.choice("origin", origin, ("held-out", "fitted-here"))
     roles = {"weights": weights, "cluster": cluster}
@@ -125,11 +138,13 @@ def compare(
         labels = checked_labels(labels, table, [model.name for model in specifications])
         design = table.design(prevalence)
         refuse_mismatches(specifications, design)
-        dataset = dataset_of(table, design, specifications)
+        gaps, training_gaps = for_tables(gaps, specifications, table, training)
+        dataset = dataset_of(table, design, specifications, gaps)
+        scheme_of = partial(scheme_for, specifications, origin=origin, folds=folds, repeats=repeats)
         scheme = (
-            external_scheme(specifications, training, dataset, prevalence)
+            external_scheme(specifications, training, dataset, prevalence, training_gaps)
             if training
-            else scheme_for(specifications, dataset, origin, folds, repeats)
+            else scheme_of(dataset)
         )
         if bootstrap is None:
             plan = replace(plan, count=scheme.resamples)
@@ -143,6 +158,9 @@ def compare(
             **_sources_of(specifications),
             **{role: inputs.column_label(value) for role, value in (roles | {"by": by}).items()},
             "prevalence": prevalence,
+            "incomplete": incomplete,
+            "auxiliary": list(gaps.auxiliary) if gaps and gaps.auxiliary else None,
+            "imputed": imputed,
             "origin": origin,
             "test_data": training and (table.table.source or "(table)"),
             "against": against,
@@ -152,6 +170,7 @@ def compare(
             **reading,
         }
         record = record_of(evaluation, inputs.described(settings))
+        record = with_complete_rows(record, evaluation, specifications, table, training, scheme_of)
         record, unsaved = with_models(record, evaluation, table.table.index)
     notes = [*record.notes, *(note for source in sources for note in source.notes)]
     notes += small_sample_notes(record)

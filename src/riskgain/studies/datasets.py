@@ -1,6 +1,7 @@
 """From a table and its models to the patients that can be used, and the scheme that suits them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,10 @@ from riskgain.errors import InputError, check_limit
 from riskgain.formulas.formula import gaps_of
 from riskgain.models.specification import Specification
 from riskgain.numerics.jit import Array
+from riskgain.results.missing import incomplete_rows
+from riskgain.studies.incomplete import Incomplete, imputable, with_imputations
 from riskgain.studies.inputs import Data
+from riskgain.studies.stacked import Stack, refuse_undeclared_stack
 from riskgain.validation.dataset import Dataset
 from riskgain.validation.scheme import Scheme
 from riskgain.validation.schemes.as_given import AsGiven
@@ -21,11 +25,45 @@ from riskgain.validation.schemes.external import External
 from riskgain.validation.schemes.optimism import OptimismBootstrap
 
 
-def dataset_of(data: Data, design: Design, models: Sequence[Specification]) -> Dataset:
-    """The rows in which the outcome and every model have what they need."""
+def dataset_of(
+    data: Data,
+    design: Design,
+    models: Sequence[Specification],
+    incomplete: Incomplete | None = None,
+) -> Dataset:
+    """The rows in which the outcome and every model have what they need, or can be given it."""
     gaps: dict[str, Array] = {}
     for model in models:
         gaps = merged_gaps(gaps, model.gaps(data.column))
+    if incomplete is None or incomplete.imputed is None:
+        refuse_undeclared_stack(data)
+    if incomplete is None:
+        return _selected(data, design, gaps)
+    if incomplete.imputed is None:
+        filled = imputable(models)
+        dataset = _selected(data, design, {n: gap for n, gap in gaps.items() if n not in filled})
+        return replace(
+            dataset, patients=with_imputations(dataset.patients, data, models, incomplete)
+        )
+    stack = Stack(data, incomplete.imputed)
+    gaps = {name: stack.in_any_set(gap) for name, gap in gaps.items()}
+    dataset = _selected(data, stack.within_first(design), gaps)
+    columns = list(dict.fromkeys(name for model in models for name in model.predictors))
+    spread = incomplete.spread(len(dataset.patients))
+    return replace(dataset, patients=stack.patients(dataset.patients, columns, spread))
+
+
+def complete_part(data: Data, dataset: Dataset, columns: Sequence[str]) -> Dataset:
+    """The rows of a dataset that had no gap in some columns."""
+    if dataset.patients.imputed is None:
+        return dataset
+    unused = np.ones(len(data.table), bool)
+    places = dataset.selection.of(np.arange(len(unused)))
+    unused[places[~incomplete_rows(dataset.patients, columns)]] = False
+    return _selected(data, dataset.design, {"a predictor": unused})
+
+
+def _selected(data: Data, design: Design, gaps: Mapping[str, Array]) -> Dataset:
     selection = design.select(gaps)
     rows = Rows(data.column, selection.rows, len(selection.cohort), frame=data.table.frame)
     return Dataset(design, selection, Patients(selection.cohort, rows))
@@ -55,7 +93,11 @@ def scheme_for(
 
 
 def external_scheme(
-    models: Sequence[Specification], data: Data, judged: Dataset, prevalence: Any
+    models: Sequence[Specification],
+    data: Data,
+    judged: Dataset,
+    prevalence: Any,
+    incomplete: Incomplete | None = None,
 ) -> External:
     """Fitting on the rows of `data`, to judge on another table's."""
     design, tested = data.design(prevalence), judged.design.coded.reading
@@ -66,10 +108,12 @@ def external_scheme(
                 "test_data. State the codes with event= and censored= (--event, --censored)."
             )
     fitted = [model for model in models if model.learns]
-    training = dataset_of(data, design, fitted)
+    training = dataset_of(data, design, fitted, incomplete)
     rows = training.patients.rows
 
     def has_column(name: str) -> bool:
+        if name in rows.filled:
+            return True
         return name in data.table.names and not rows.take(gaps_of(data.column(name))).any()
 
     return External(training, has_column, _same_rows(fitted, training.patients, judged.patients))

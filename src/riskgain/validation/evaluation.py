@@ -13,6 +13,7 @@ from riskgain.models.specification import Specification, Training
 from riskgain.records import Comparison, Validation
 from riskgain.validation import request
 from riskgain.validation.dataset import Dataset
+from riskgain.validation.imputed import SetAnalyses, judges_each_set
 from riskgain.validation.origins import FITTED_ON_THESE_ROWS, Origins, origins_of
 from riskgain.validation.panels import merge_identical, prepare
 from riskgain.validation.references import Names, References, add_recalibrated
@@ -58,6 +59,8 @@ class Evaluation:
     cuts_from: str | None
     #: The p-value for censoring that depends on the predictions, if that was tested.
     dependence: float | None
+    #: Where several imputed sets were judged, the analyses of all; `analyses` are the first's.
+    sets: SetAnalyses | None = None
 
     @property
     def validation(self) -> Validation:
@@ -114,7 +117,12 @@ def evaluate(
     )
     analyses = [prepared.analysis]
     analyses += [prepared.analysis.with_models(merge_identical(models)) for models in others]
-    inference = scheme.infer(analyses, _wanted(analyses[0], question), plan, question.level)
+    wanted, sets = _wanted(analyses[0], question), None
+    if judges_each_set(scheme, judged):
+        sets = SetAnalyses(scheme, trainings, judged, plan, analyses)
+        inference = sets.infer(wanted, question.level)
+    else:
+        inference = scheme.infer(analyses, wanted, plan, question.level)
     return Evaluation(
         dataset,
         scheme,
@@ -126,6 +134,7 @@ def evaluate(
         inference,
         prepared.cuts_from,
         prepared.dependence,
+        sets,
     )
 
 

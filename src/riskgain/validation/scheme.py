@@ -22,6 +22,8 @@ class Scheme(ABC):
     resamples = 1000
     #: Nested models are trained on the judged patients, so that their own test applies.
     tests_nested = True
+    #: It predicts by `predict_held_out`, which fills any gaps again without the outcome.
+    holds_out = False
     #: The patients that the models are trained on, if not the judged ones.
     training: Dataset | None = None
 

@@ -32,6 +32,8 @@ _TRAINING_VARIANCE = 2
 class CrossValidation(Scheme):
     """The folds are shared by all models, stratified by outcome, and keep clusters whole."""
 
+    holds_out = True
+
     def __init__(self, cohort: Cohort, folds: int | None = None, repeats: int | None = None):
         self.asked = folds or FOLDS
         self.folds = most_folds(cohort, self.asked)

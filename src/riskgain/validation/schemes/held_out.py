@@ -6,6 +6,7 @@ from riskgain.cohort.patients import Patients
 from riskgain.inference.bootstrap import Resampling
 from riskgain.inference.workers import spread_over_workers
 from riskgain.measures.views import Predictions
+from riskgain.models.imputation.sets import ChainedSets
 from riskgain.models.specification import Training
 from riskgain.numerics.jit import Array
 
@@ -18,7 +19,12 @@ def predict_held_out(
     label: str,
 ) -> dict[str, list[Predictions]]:
     """For each model, its predictions for each set of places, learned from all the others."""
-    learning = {name: own for name, own in trainings.items() if own.specification.learns}
+    sets = patients.imputed if isinstance(patients.imputed, ChainedSets) else None
+    learning = {
+        name: own
+        for name, own in trainings.items()
+        if own.specification.learns or (sets and sets.vary_in(own.specification.columns))
+    }
     answers = list(
         spread_over_workers(
             _predict,
@@ -43,6 +49,10 @@ def _predict(
     shared: tuple[Mapping[str, Training], Patients], places: Array
 ) -> dict[str, tuple[Predictions, Sequence[str]]]:
     trainings, patients = shared
+    if isinstance(patients.imputed, ChainedSets):
+        weights = patients.masses.w[0].copy()
+        weights[places] = 0
+        patients = patients.with_rows(patients.imputed.by_rule(weights))
     others, rows = patients.without(places), patients.rows.subset(places)
     retrained = ((name, own.retrain(others)) for name, own in trainings.items())
     return {name: (own.fit.predict(rows), own.chosen) for name, own in retrained}

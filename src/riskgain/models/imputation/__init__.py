@@ -1,0 +1,1 @@
+"""Chained imputation, fast enough to be learned again in every resample."""
