@@ -148,6 +148,13 @@ def test_ordinary_formulas_are_fitted():
     assert list(result.coefficients.model).count("packs") == 3
 
 
+def test_an_interaction_with_an_empty_cell_is_fitted_and_named():
+    data = DATA[(DATA.sex == "F") | (DATA.site != "west")]
+    result = rg.compare(data, "y", models={"m": "sex * site"}, bootstrap=0, measures="brier")
+    assert list(result.risks.m) == approx(list(data.groupby(["sex", "site"]).y.transform("mean")))
+    assert any("'sex[M]:site[west]' was left out" in note for note in result.notes)
+
+
 def test_an_expansion_out_of_proportion_is_refused():
     data = pd.DataFrame(np.eye(24)).add_prefix("x")
     with pytest.raises(rg.InputError, match="expanded terms is past the limit"):

@@ -104,7 +104,7 @@ class Formula:
 
     def without_special_terms(self, where: str, panel_only: bool = False) -> "Formula":
         """Itself, after refusing the terms that would go unused `where` it stands."""
-        used = [self.panel.kind] if self.panel else []
+        used: list[str] = [self.panel.kind] if self.panel else []
         if not panel_only:
             used += [
                 name for name, own in (("offset", self.offsets), ("strata", self.strata)) if own
