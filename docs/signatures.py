@@ -49,6 +49,15 @@ KEYWORDS = {
     "event_value": Keyword("float | None", "None", "What moving an event up is worth."),
     "nonevent_value": Keyword("float | None", "None", "What moving a non-event down is worth."),
     "breaks": Keyword("Numbers | None", "None", "Risks between the groups, in place of deciles."),
+    "test_if": Keyword(
+        "Numbers | None",
+        "None",
+        "The range of the reference's risk in which the new one is used; by default, all.",
+        "(0.1, 0.4)",
+    ),
+    "risk_reduction": Keyword(
+        "float", None, "The share of events that treatment prevents.", "0.25"
+    ),
     "fitted_here": Keyword(
         "bool", "False", "The model was fitted on these rows, which costs degrees of freedom."
     ),
@@ -157,7 +166,8 @@ def example(measure, keywords):
         if "pd." in lines[0]:
             imports.insert(0, "import pandas as pd")
         if len(call) > 92:
-            call = f"found = rg.{measure.id}(\n...     {arguments}\n... )"
+            wrapped = "\n...     ".join(textwrap.wrap(arguments, 88))
+            call = f"found = rg.{measure.id}(\n...     {wrapped}\n... )"
         prompts = "\n".join(f">>> {line}" for line in [*imports, *lines, call, last])
         return f"{prompts}\n{value:.3g}"
     raise SystemExit(f"No example suits {measure.id} ({failure}) Add one to docs/signatures.py.")

@@ -25,6 +25,7 @@ SOURCES = dict.fromkeys(FIGURES, "supplied") | {
     "marker_risk": "alone",
     "spline": "splines",
     "subgroups": "competing",
+    "sites": "sites",
     "precision": "sample_size",
     **dict.fromkeys(("forest", "volcano", "necessity_sufficiency"), "screen"),
     **dict.fromkeys(("power", "null_rejection"), "power"),

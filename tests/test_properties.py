@@ -66,7 +66,7 @@ def test_swapping_the_models_changes_the_sign(kind, data):
         values(everything(data, kind, ("new", "old"))),
     )
     # These are defined by the reference's categories, or are not gains.
-    lopsided = ("nri_clinical", "reclassified", "paired_concordance_strict")
+    lopsided = ("nri_clinical", "reclassified", "paired_concordance_strict", "tested")
     gains = {k: v for k, v in forward.items() if k[2] and not k[0].startswith(lopsided)}
     swapped = {k: -backward[k[0], k[2], k[1], *k[3:]] for k in gains}
     assert gains == approx(swapped, nan_ok=True, abs=1e-9)

@@ -14,7 +14,7 @@ CASES = json.loads((DATA / "cases.json").read_text())
 EXPECTED = pd.read_csv(DATA / "expected.csv")
 
 
-PENDING = ("flchain_sites", "gbsg_impact")
+PENDING = ("gbsg_impact",)
 
 
 def found_in(result, want):

@@ -56,6 +56,14 @@ STUDIES: dict[str, Callable[[], rg.Result]] = {
         by="sex",
         bootstrap=10,
     ),
+    "sites": lambda: rg.compare(
+        DATA / "flchain_years.csv",
+        "death",
+        models={"clinical": "age + sex", "with_flc": "age + sex + log(kappa + lambda)"},
+        site="year",
+        cuts=0.2,
+        bootstrap=0,
+    ),
     "alone": lambda: rg.compare(PBC, "advanced", models={"bili": "log(bili)"}, bootstrap=10),
     "horizons": lambda: rg.compare(
         DATA / "gbsg.csv",

@@ -34,6 +34,8 @@ LIMITS = {
     "models × cuts": 1_200,
     "groups": 20,
     "subgroups": 100,
+    "sites": 1_000,
+    "rows in a matched set": 1_000,
     "censoring strata": 1_000,
     "horizons": 100,
     "subgroups × horizons × models × cuts": 20_000,

@@ -44,7 +44,11 @@ from riskgain.cli.running import run
     *groups.DESIGN,
     *groups.INCOMPLETE,
     Option("--imputed", "COL", "The column that numbers your own stacked imputations."),
-    Option("--by", "COL", "A column of subgroups."),
+    Option("--matched", "COL", "The column that groups each case with its matched controls."),
+    Option("--by", "COL", "A column of subgroups. Repeatable.", repeatable=True),
+    Option("--site", "COL", "The column of sites. Each is predicted from the others."),
+    Option("--test-if", "LOW,HIGH", "Use the new model only at these risks of the reference."),
+    Option("--risk-reduction", "P", "The share of events that treatment prevents."),
     Option(
         "--measures",
         "ID,ID",

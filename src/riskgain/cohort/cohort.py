@@ -31,6 +31,8 @@ class Cohort:
     weights: Array | None = None
     #: Each row's cluster, numbered from 0 without gaps.
     clusters: Array | None = None
+    #: The clusters are matched case-control sets, and rows are compared only within them.
+    matched: bool = False
     #: The share that each code has in the population, if the design fixed the sample's.
     prevalence: Array | None = None
     time: Array | None = None

@@ -2,16 +2,17 @@
 
 import copy
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from riskgain.cohort import checks
+from riskgain.cohort import checks, matching
 from riskgain.cohort.censoring import unsupported_horizon
 from riskgain.cohort.coding import NO_EVENT, Coded, code_binary, code_groups, code_status
 from riskgain.cohort.cohort import Cohort, time_order
 from riskgain.cohort.follow_up import follow_up
+from riskgain.cohort.groupings import sites_of, subgroups_of
 from riskgain.cohort.outcomes import Binary, Groups, Outcome, Survival
 from riskgain.errors import InputError, check_limit
 from riskgain.numerics.jit import Array
@@ -30,6 +31,8 @@ class Selection:
     missing: dict[str, int]
     #: The rows of each subgroup, as places in the cohort.
     subgroups: dict[str, Array]
+    #: The same for each site.
+    sites: dict[str, Array] = field(default_factory=dict)
 
     def of(self, values: Array) -> Array:
         """The cohort's part of a whole column."""
@@ -56,7 +59,7 @@ def design_inputs(outcome: Outcome, **others: Any) -> dict[str, Any]:
 
 
 class Design:
-    """The outcome, weights, clusters and subgroups of every row, before any is left out."""
+    """The outcome, weights, clusters, subgroups and site of every row, before any is left out."""
 
     def __init__(self, outcome: Outcome, columns: Mapping[str, Column], prevalence: Any) -> None:
         self.outcome, self.columns = outcome, columns
@@ -67,14 +70,20 @@ class Design:
         self.weights = self._numbers("weights", "A weight", "Give sampling weights.")
         if self.weights is not None:
             self.gaps[columns["weights"].name] |= self.weights == 0
-        self.clusters, self.strata, self.by = map(self._levels, ("cluster", "censoring", "by"))
-        for what, levels in (("censoring strata", self.strata), ("subgroups", self.by)):
-            check_limit(what, len(levels.labels) if levels else 0, "Group the column's values.")
-        if self.by and len(self.by.labels) > min(max(10, self.size / 5), self.size - 1):
+        self.clusters = self._levels("cluster") or self._levels("matched")
+        #: With sampling weights, matched sets stand for their cohort, and are only clusters.
+        self.matched = "matched" in columns and "weights" not in columns
+        if self.matched and not isinstance(outcome, Binary):
             raise InputError(
-                f"by={columns['by'].name!r} has {len(self.by.labels)} values in {self.size} rows, "
-                "like an identifier. Group its values, or give it as cluster=."
+                "matched= compares cases with their controls, so the outcome must be binary. Give "
+                "the column that marks the cases; or, to use follow-up, add weights=."
             )
+        self.strata = self._levels("censoring")
+        if self.strata:
+            check_limit("censoring strata", len(self.strata.labels), "Group the column's values.")
+        # A row needs a site, but one with no subgroup still counts among all rows.
+        self.by, self.site = subgroups_of(columns), sites_of(columns)
+        self._levels("site")
         self.horizons = _horizons(outcome)
         self.fit_until = _fit_until(outcome, self.horizons)
         self.time = self._follow_up(outcome) if isinstance(outcome, Survival) else None
@@ -102,12 +111,9 @@ class Design:
                 )
         cohort = self._cohort(slice(None) if rows is None else rows)
         self._check(cohort)
-        subgroups = {}
-        if self.by:
-            codes = self.by.codes if rows is None else self.by.codes[rows]
-            places = (np.flatnonzero(codes == level) for level in range(len(self.by.labels)))
-            subgroups = dict(zip(self.by.labels, places, strict=True))
-        return Selection(cohort, rows, missing, subgroups)
+        subgroups = {label: at for each in self.by for label, at in each.places(rows).items()}
+        sites = self.site.places(rows) if self.site else {}
+        return Selection(cohort, rows, missing, subgroups, sites)
 
     def within(self, rows: Array, no_outcome: Array) -> "Design":
         """The design as if the table had only these rows, and some of them lacked the outcome."""
@@ -132,6 +138,7 @@ class Design:
             codes=self.coded.codes[rows],
             weights=weights,
             clusters=dense_ranks(self.clusters.codes[rows]) if self.clusters else None,
+            matched=self.matched,
             prevalence=self.prevalence,
             time=None if self.time is None else self.time[rows],
             horizon=self.horizons[-1] if self.horizons else None,
@@ -154,6 +161,10 @@ class Design:
                 "so there is nothing to predict. Check its coding, and which rows have missing "
                 "values."
             )
+        if self.matched:
+            matching.check_matched(cohort, self.columns["matched"].name)
+        elif self.prevalence is not None and "cluster" in self.columns and not self.labels:
+            matching.refuse_prevalence_of_matched(cohort, self.columns["cluster"].name)
 
     def _follow_up(self, outcome: Survival) -> Array:
         end, start = self.columns["time"], self.columns.get("start")
@@ -182,7 +193,7 @@ class Design:
         if role not in self.columns:
             return None
         column = self.columns[role]
-        levels = column.identifiers() if role == "cluster" else column.levels()
+        levels = column.identifiers() if role in ("cluster", "matched") else column.levels()
         self.gaps.setdefault(self.columns[role].name, levels.codes < 0)
         return levels
 

@@ -19,6 +19,7 @@ from riskgain.numerics.jit import Array
 _ZERO = 1e-12
 # A cut point converges as the cube root of n, so the bootstrap finds only 2^(-1/3) of its optimism.
 _CUT_POINT_SHORTFALL = 2 ** (1 / 3)
+_FEWEST_FOR_A_CURVE = 50
 _TOO_FEW = "Too few events, non-events or clusters for an interval or a p-value."
 
 Resampler = Callable[[Analysis, Mapping[Slot, Array], Resampling], Replicates]
@@ -48,8 +49,7 @@ class Inference:
             Slot(panel, measure, model, reference)
             for panel in analysis.panels
             for measure, model, reference in (*wanted, *hidden)
-            if panel is analysis.panels[0]
-            or not (measure.kind == "curve" or measure.family == "tests")
+            if panel is analysis.panels[0] or _in_part(panel, measure, analysis)
         ]
         with np.errstate(all="ignore"):
             self.values = {
@@ -102,7 +102,8 @@ class Inference:
             ]
         closed = ClosedForm(self.analysis)
         for slot, terms in parts:
-            subject = self.analysis.whole.of(terms[0].model, terms[0].reference)
+            subjects = self.analysis.subjects.get(panel, self.analysis.whole)
+            subject = subjects.of(terms[0].model, terms[0].reference)
             finding = Finding(slot, measure.points(subject))
             if panel.unusable:
                 finding.note(panel.unusable)
@@ -152,7 +153,7 @@ class Inference:
         finding.withhold(fixed & ~same, "Its variance is zero, so it has no interval.")
         finding.withhold(same, "The two models do not differ in this, so there is no interval.")
         finding.estimate[same] = finding.se[same] = 0
-        if contrast and measure.kind == "estimate":
+        if contrast and measure.kind == "estimate" and measure.has_test:
             self._test_difference(finding, terms, contrast, same)
 
     def _state_value(self, finding: Finding, terms: list[Slot], of_pair: bool) -> None:
@@ -239,6 +240,15 @@ class Inference:
             floored = slot.measure.recalibrated and self.analysis.options.recalibrate
             if floored and slot.reference is None and slope and not slope.lower[0] > 0:
                 finding.lower[:] = np.minimum(finding.lower, 0)
+
+
+def _in_part(panel: Panel, measure: Measure, analysis: Analysis) -> bool:
+    """Whether a subgroup, or an earlier horizon, gets a measure too."""
+    if measure.kind != "curve":
+        return measure.family != "tests"
+    cohort = panel.masses.cohort
+    at_last = cohort.horizon == analysis.masses.cohort.horizon
+    return at_last and not panel.unusable and len(cohort) >= _FEWEST_FOR_A_CURVE
 
 
 def _fill_test(finding: Finding, values: Array, nesting: Nesting | None) -> None:

@@ -84,6 +84,11 @@ def recalibrated(view: View) -> Predictions:
     return Predictions(expit(combine(beta, _line(view.predictions).columns)))
 
 
+def recalibrated_either_way(view: View) -> Array:
+    """The risks that the two-parameter fit gives, even if its slope is negative."""
+    return expit(combine(_line_fit(view).coefficients, _line(view.predictions).columns))
+
+
 def is_own_fit(view: View) -> bool:
     """Whether recalibration gains nothing at all, as for a logistic model on its own rows."""
     if _flat(view)[0] or _separated(view)[0]:

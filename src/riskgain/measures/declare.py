@@ -18,6 +18,7 @@ FAMILIES = (
     "overall",
     "calibration",
     "utility",
+    "impact",
     "tests",
     "reclassification",
     "predictiveness",
@@ -95,6 +96,10 @@ class Measure:
     unbiased: bool = False
     #: It makes a choice on the data unless `cuts` make it, so even a supplied score is optimistic.
     tuned: bool = False
+    #: A pair's value is tested against 0.
+    has_test: bool = True
+    #: It is computed as its reciprocal, which stays finite, and is inverted only for its rows.
+    reciprocal: bool = False
     #: Its usual test is valid only for risks known to be held out.
     fragile_test: bool = False
     #: Even corrected, its interval misleads for nested models.

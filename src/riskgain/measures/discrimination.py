@@ -7,12 +7,15 @@ from riskgain.measures import sources
 from riskgain.measures.declare import HORIZON, Measure, Need
 from riskgain.measures.folds import fold_masses, lower_less_higher, ranking_by_fold
 from riskgain.measures.views import Options, Pair, View, ranking, shared
+from riskgain.measures.within_sets import area_within_sets, influence_within_sets
 from riskgain.numerics.jit import Array, kernel
 
 
 @shared
 def area(view: View) -> Array:
     """The AUC of a block."""
+    if view.cohort.matched:
+        return area_within_sets(view)
     net = ranking_by_fold(view.predictions).concordance(view.masses.signed)
     if view.predictions.folds is None:
         events, nonevents = view.masses.totals
@@ -24,6 +27,8 @@ def area(view: View) -> Array:
 
 def area_influence(view: View, point: int = 0) -> Array:
     """Each row's placement among the other class, less the AUC, over its own class's mass."""
+    if view.cohort.matched:
+        return influence_within_sets(view)
     excess, folds = area(view)[:, None] - 0.5, view.predictions.folds
     balance = ranking_by_fold(view.predictions).balance(view.masses.signed)
     if folds is None:

@@ -50,6 +50,9 @@ class Options:
     event_value: float | None = None
     nonevent_value: float | None = None
     breaks: tuple[float, ...] = ()
+    #: The range of the reference's risk in which the new model is used; by default, everywhere.
+    test_if: tuple[float, float] | None = None
+    risk_reduction: float | None = None
 
 
 @dataclass(eq=False)

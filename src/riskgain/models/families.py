@@ -9,6 +9,7 @@ import numpy as np
 
 from riskgain.cohort.coding import COMPETING, EVENT
 from riskgain.cohort.cohort import Cohort, Masses
+from riskgain.cohort.matching import matched_sets
 from riskgain.cohort.risk_sets import incidence_risk_sets, risk_sets, with_censoring_strata
 from riskgain.errors import InputError
 from riskgain.measures.views import Predictions
@@ -19,6 +20,7 @@ from riskgain.numerics.cox import LARGEST_PREDICTOR, RiskSets, typical_row
 from riskgain.numerics.jit import Array
 from riskgain.numerics.likelihoods import logistic_derivatives
 from riskgain.numerics.logistic import null_intercept
+from riskgain.numerics.matched import conditional_derivatives
 from riskgain.numerics.newton import Derivatives, Solution, maximise
 from riskgain.numerics.stratified import PartialLikelihood
 from riskgain.numerics.sums import combine, expit
@@ -135,6 +137,8 @@ def family_for(cohort: Cohort, basis: Basis) -> Family:
             "strata() gives a Cox model a baseline hazard for each level, and this outcome has no "
             "times. Use the column as an ordinary term."
         )
+    if cohort.matched:
+        return _Conditional(cohort, basis)
     return _Logistic(basis) if cohort.kind == "binary" else _Categorical(cohort, basis)
 
 
@@ -161,6 +165,40 @@ class _Logistic(Family, Likelihood):
     def parameters(self, fits: list[Solution], masses: Masses) -> tuple[Parameters, list[Array]]:
         beta = self.with_fixed(fits[0].coefficients)
         return self._with_predictors([beta[:, 1:]], [beta[:, 0]], fits[0])
+
+
+class _Conditional(Family, Likelihood):
+    """Logistic regression within matched sets. It has no intercept, and so gives only a score."""
+
+    kind = "conditional_logistic"
+
+    def __init__(self, cohort: Cohort, basis: Basis) -> None:
+        super().__init__(basis)
+        self.likelihoods, self.slopes = [self], [Slopes(None, slice(None))]
+        self.reach, self.fixed = basis.reach[1:], np.ones(int(basis.has_offset))
+        self.sets = matched_sets(cohort)
+        self.x = np.ascontiguousarray(basis.columns[0, 1:].take(self.sets.order, axis=1).T)
+
+    def null(self, masses: Masses) -> Array:
+        return np.zeros((len(masses.w), len(self.reach)))
+
+    def _derivatives(self, masses: Masses) -> Derivatives:
+        sets, weights = self.sets, masses.w.take(self.sets.first_rows, axis=1)
+        return partial(conditional_derivatives, self.x, sets.bounds, sets.cases, weights)
+
+    def _score_residuals(self, masses: Masses, beta: Array) -> Array:
+        """Each set's share is held by its first row."""
+        sets, residuals = self.sets, np.zeros((len(beta), len(masses.cohort)))
+        for place, row in enumerate(sets.first_rows):
+            start, stop = sets.bounds[place : place + 2]
+            one = self.x[start:stop], np.array([0, stop - start]), sets.cases[place : place + 1]
+            found = conditional_derivatives(*one, np.ones((1, 1)), beta[None], np.arange(1))
+            residuals[:, row] = found[1][0]
+        return residuals
+
+    def parameters(self, fits: list[Solution], masses: Masses) -> tuple[Parameters, list[Array]]:
+        beta = self.with_fixed(fits[0].coefficients)
+        return self._with_predictors([beta], [np.zeros(len(beta))], fits[0])
 
 
 class _Cause(Likelihood):

@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from riskgain.cohort.cohort import Masses
+from riskgain.cohort.matching import matched_sets
 from riskgain.errors import InputError
 from riskgain.formulas.formula import Matrix
 from riskgain.measures.views import Predictions
 from riskgain.models import sandwich
 from riskgain.models.basis import Basis
+from riskgain.models.conditional import refuse_matching_factors
 from riskgain.models.extremes import pulled_in
 from riskgain.models.families import family_for
 from riskgain.models.parameters import Parameters
@@ -36,6 +38,8 @@ class FittedModel:
         lenient: bool = False,
     ) -> None:
         self.name, self.matrix, self.masses, self.lenient = name, matrix, masses, lenient
+        if masses.cohort.matched and not lenient:
+            refuse_matching_factors(self.basis, matched_sets(masses.cohort))
         nearer = pulled_in(matrix)
         if nearer is None or not self._fit_pulled_in(*nearer):
             self.family = family_for(masses.cohort, self.basis)
@@ -93,6 +97,8 @@ class FittedModel:
     def robust(self) -> bool:
         """Whether the information is not the variance, so that the sandwich is needed."""
         cohort = self.masses.cohort
+        if cohort.matched:
+            return False
         return cohort.weighted or cohort.clusters is not None or self.family.kind == "fine_gray"
 
     @lazy

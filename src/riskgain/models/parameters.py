@@ -14,7 +14,15 @@ from riskgain.numerics.incidence import cumulative_incidence
 from riskgain.numerics.jit import Array
 from riskgain.numerics.sums import combine, expit
 
-Kind = Literal["logistic", "cox", "cause_specific", "fine_gray", "ordinal", "multinomial"]
+Kind = Literal[
+    "logistic",
+    "conditional_logistic",
+    "cox",
+    "cause_specific",
+    "fine_gray",
+    "ordinal",
+    "multinomial",
+]
 
 
 class Baseline(NamedTuple):

@@ -14,10 +14,12 @@ from riskgain.measures.views import Nesting, Predictions
 from riskgain.models.extremes import extreme_value_notes
 from riskgain.models.fitted import FittedModel
 from riskgain.models.nesting import nested_tests
+from riskgain.models.omission import predict_omitted
 from riskgain.models.parameters import Parameters
 from riskgain.models.pooled import PooledModel
 from riskgain.models.pooled_nesting import pooled_tests
 from riskgain.models.redesign import BlockFit, with_design
+from riskgain.models.site_adjustment import nested_tests_within
 from riskgain.models.specification import Coefficient, Fit, Refit, Specification, Training
 from riskgain.numerics.jit import Array
 from riskgain.numerics.lazy import lazy
@@ -152,6 +154,16 @@ class RegressionTraining(Training):
         if isinstance(self.model, PooledModel):
             return pooled_tests(self.model, smaller.model)
         return nested_tests(self.model, smaller.model)
+
+    def nesting_within(self, smaller: Training, sites: Array) -> Nesting | None:
+        if not isinstance(smaller, RegressionTraining):
+            return None
+        return nested_tests_within(self.model, smaller.model, sites)
+
+    def predict_omitted(self, places: Array) -> Predictions | None:
+        if self.patients.imputed:
+            return None
+        return predict_omitted(self.model, self.fit.coding, places)
 
     def coefficients(self) -> list[Coefficient]:
         return self.model.coefficients()

@@ -47,7 +47,7 @@ def saved_fit(
     if isinstance(fit, PanelFit):
         complete = Patients(patients.cohort, filled(patients.rows, fit.fills))
         return replace(_saved_regression(name, fit, complete, horizons), fills=dict(fit.fills))
-    if isinstance(fit, RegressionFit):
+    if isinstance(fit, RegressionFit) and not patients.cohort.matched:
         return _saved_regression(name, fit, patients, horizons)
     return None
 
@@ -105,6 +105,7 @@ def _saved_regression(
     else:
         intercepts = [intercept - mean for intercept, mean in zip(given, means, strict=True)]
     compared = {c: known for factor in coding.all_factors for c, known in factor.compared.items()}
+    assert own.kind != "conditional_logistic"
     saved = SavedFit(
         name,
         own.kind,

@@ -167,6 +167,14 @@ class Training:
         """The tests of what this model adds to one that it contains, where there are any."""
         return None
 
+    def nesting_within(self, smaller: "Training", sites: Array) -> Nesting | None:
+        """The same, adjusted for each patient's site."""
+        return None
+
+    def predict_omitted(self, places: Array) -> Predictions | None:
+        """Some patients' predictions from the others, if there is a quicker way than `retrain`."""
+        return None
+
     def coefficients(self) -> list[Coefficient]:
         return []
 

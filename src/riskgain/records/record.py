@@ -51,6 +51,7 @@ class ModelInfo:
         "risk",
         "score",
         "logistic",
+        "conditional_logistic",
         "cox",
         "cause_specific",
         "fine_gray",
@@ -143,6 +144,7 @@ class Curve:
     group: str | None = None
     #: The name of the marker on the horizontal axis, where there is one.
     axis: str | None = None
+    subgroup: str | None = None
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,15 @@ FIGURES = {
         "The effect along a curved term, with the other predictors held fixed and a pointwise "
         "interval. The dot marks the reference value, and triangles mark any knots.",
     ),
-    "subgroups": Entry(lambda lookup: lookup.subgroups, "Each subgroup's estimate and interval."),
+    "subgroups": Entry(
+        lambda lookup: lookup.subgroups,
+        "Each subgroup's estimate and interval. A grey cross is an estimate that has none.",
+    ),
+    "sites": Entry(
+        lambda lookup: lookup.tables("sites"),
+        "Each site's estimate and interval. The diamond is the mean over sites with its interval, "
+        "and the bar the range to expect at a new site. A grey cross has no interval.",
+    ),
     "forest": Entry(
         lambda lookup: (
             _screened(lookup, lookup.marker_measure) or len(lookup.record.comparisons) > 1

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -82,8 +83,15 @@ class Lookup:
         return [
             curve
             for curve in self.record.curves
-            if curve.kind == kind and model in (None, curve.model)
+            if curve.kind == kind and model in (None, curve.model) and curve.subgroup is None
         ]
+
+    def within(self, subgroup: str) -> "Lookup":
+        """One subgroup's rows and curves, as if they were the whole study's."""
+        record = self.record
+        rows = [replace(row, subgroup=None) for row in record.rows if row.subgroup == subgroup]
+        curves = [replace(own, subgroup=None) for own in record.curves if own.subgroup == subgroup]
+        return Lookup(replace(record, rows=rows, curves=curves, tables=[]))
 
     def tables(self, kind: str) -> list[Table]:
         """The tables of a kind that have rows."""
@@ -185,9 +193,10 @@ class Lookup:
 
     @cached_property
     def subgroups(self) -> list[str]:
-        """The levels of the subgroups."""
-        levels = (row.subgroup for row in self.record.rows if row.subgroup is not None)
-        return list(dict.fromkeys(levels))
+        """The labels of the subgroups, without those of any sites."""
+        sites = {own["subgroup"] for own in self.entries("subgroups") if own["role"] == "site"}
+        labels = dict.fromkeys(row.subgroup for row in self.record.rows)
+        return [label for label in labels if label is not None and label not in sites]
 
     @cached_property
     def ranking(self) -> str:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from riskgain.cohort.patients import Rows
+from riskgain.inference.finding import Finding
 from riskgain.numerics.jit import Array
-from riskgain.records import Curve, Record, Table
-from riskgain.results import coefficients, curves, rows, tables
+from riskgain.records import Curve, Estimate, Record, Table
+from riskgain.results import coefficients, curves, impact, rows, sites, tables
 from riskgain.results.across_sets import mean_curves, mean_table
 from riskgain.results.characteristics import characteristics
 from riskgain.results.missing import imputation_notes, imputation_settings, missing_tables
@@ -16,17 +17,20 @@ from riskgain.results.notes import evaluation_notes
 from riskgain.results.policies import policies
 from riskgain.results.sample import describe_sample, versions
 from riskgain.results.selection import selection_tables
-from riskgain.results.subgroups import heterogeneity
+from riskgain.results.subgroup_looks import looks_table
+from riskgain.results.subgroups import heterogeneity, subgroups_table
 from riskgain.validation.evaluation import Evaluation
 
 
 def record_of(evaluation: Evaluation, settings: Mapping[str, Any]) -> Record:
     """Everything that a comparison found, as plain data. `settings` are the call's options."""
     inference, dataset = evaluation.inference, evaluation.dataset
+    impact.reconcile(inference.findings)
     findings = [own for slot, own in inference.findings.items() if slot.measure.kind != "curve"]
+    findings += sites.findings_of(evaluation)
     findings.sort(key=lambda finding: finding.slot.panel.masses.cohort.horizon or 0)
     training = evaluation.scheme.training
-    between = list(heterogeneity(inference))
+    between = list(heterogeneity(inference, dataset.design.by))
     descriptions, drawn = _tables_and_curves(evaluation)
     estimates = [row for finding in findings for row in rows.estimates(finding)]
     return Record(
@@ -48,6 +52,8 @@ def record_of(evaluation: Evaluation, settings: Mapping[str, Any]) -> Record:
             *_tables(evaluation),
             *policies(estimates, _overall_risks(evaluation)),
             _characteristics(evaluation),
+            *sites.tables_of(evaluation),
+            *_subgroup_tables(evaluation, findings, [row for row, _ in between]),
             *missing_tables(evaluation),
         ],
         curves=drawn,
@@ -99,6 +105,18 @@ def _tables(evaluation: Evaluation) -> Iterator[Table]:
     if regressions:
         yield coefficients.coefficients(regressions, evaluation.question.level)
     yield from selection_tables(regressions)
+
+
+def _subgroup_tables(
+    evaluation: Evaluation, findings: list[Finding], tests: list[Estimate]
+) -> Iterator[Table]:
+    design = evaluation.dataset.design
+    if design.by or design.site:
+        # The findings rise by horizon, so each label is left with its last.
+        panels = {finding.slot.panel.subgroup: finding.slot.panel for finding in findings}
+        yield subgroups_table(design.by, design.site, panels)
+    if design.by:
+        yield looks_table(evaluation, tests)
 
 
 def _overall_risks(evaluation: Evaluation) -> dict[float | None, float]:

@@ -1,13 +1,15 @@
 """The curves of a comparison."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from riskgain.inference.analysis import Slot
+from riskgain.inference.analysis import Panel, Slot
 from riskgain.inference.estimation import Inference
 from riskgain.measures import catalogue, shapes
+from riskgain.measures.banding import spaced_thresholds
 from riskgain.measures.calibration import has_smooth_curve
 from riskgain.measures.views import View
 from riskgain.numerics.bands import FEWEST
@@ -36,7 +38,7 @@ def curve(
 def curves(inference: Inference, markers: Mapping[str, tuple[str, Array]]) -> Iterator[Curve]:
     """Every curve. `markers` gives the name and values of each one-marker model's marker."""
     analysis = inference.analysis
-    if len(analysis.masses.cohort) < FEWEST:
+    if len(analysis.masses.cohort) < FEWEST or analysis.masses.cohort.matched:
         return
     asked = {(slot.measure.family, slot.model) for slot in inference.findings}
     for name, view in analysis.whole.views.items():
@@ -46,12 +48,33 @@ def curves(inference: Inference, markers: Mapping[str, tuple[str, Array]]) -> It
             yield curve("marker_risk", shapes.risk_by_marker(view, values), model=name, axis=axis)
             for group, series in shapes.marker_distributions(view, values).items():
                 yield curve("marker_distribution", series, model=name, group=group, axis=axis)
-    for slot, finding in inference.findings.items():
+    for panel in analysis.subjects:
+        for found in _estimated(inference, panel):
+            yield replace(found, subgroup=panel.subgroup)
+
+
+def _estimated(inference: Inference, panel: Panel) -> Iterator[Curve]:
+    """The calibration and decision curves of all rows, or of a subgroup."""
+    subjects, options = inference.analysis.subjects[panel], inference.analysis.options
+    findings = {
+        slot: finding
+        for slot, finding in inference.findings.items()
+        if slot.panel is panel and slot.measure.kind == "curve"
+    }
+    kept: Array | slice = slice(None)
+    if findings and panel.subgroup is not None:
+        # The thresholds lie five patients apart among all rows, but need not in a subgroup.
+        risks = [view for view in subjects.views.values() if view.predictions.is_risk]
+        kept = np.isin(options.grid, spaced_thresholds(risks, options.cuts, options.grid))
+        for name, view in subjects.views.items():
+            for group, series in shapes.distributions(view).items():
+                yield curve("distribution", series, model=name, group=group)
+    for slot, finding in findings.items():
         at = np.array([point.at for point in finding.points], float)
         band = {"lower": finding.lower, "upper": finding.upper}
         if slot.measure.id == "calibration_curve":
             series = {"predicted": at, "observed": finding.estimate, "apparent": finding.apparent}
-            view = analysis.whole.views[slot.model]
+            view = subjects.views[slot.model]
             points = calibration_points(view, inference.level)
             if not has_smooth_curve(view):
                 # With so few distinct risks, the curve can only join the points.
@@ -65,11 +88,13 @@ def curves(inference: Inference, markers: Mapping[str, tuple[str, Array]]) -> It
                 ].estimate
                 for name in DECISION
             }
-            treat_all = 1 - (1 - analysis.masses.risk[0]) / (1 - at)
-            yield curve("decision", series | {"treat_all": treat_all}, model=slot.model)
+            treat_all = 1 - (1 - panel.masses.risk[0]) / (1 - at)
+            series = {name: own[kept] for name, own in (series | {"treat_all": treat_all}).items()}
+            yield curve("decision", series, model=slot.model)
         elif slot.measure.id == "net_benefit_curve" and slot.reference is not None:
-            moved = shapes.crossings(analysis.whole.pairs[slot.model, slot.reference])
+            moved = shapes.crossings(subjects.pairs[slot.model, slot.reference])
             series = {"threshold": at, "difference": finding.estimate} | band | moved
+            series = {name: own[kept] for name, own in series.items()}
             yield curve("decision_gain", series, model=slot.model, reference=slot.reference)
 
 

@@ -39,7 +39,8 @@ def with_models(record: Record, evaluation: Evaluation, index: Any) -> tuple[Rec
         plain = saved_fit(name, fit, patients, horizons)
         if plain:
             saved.append(plain)
-        if plain or not isinstance(fit, SuppliedColumn):
+        gives_risks = not (patients.cohort.matched and model.learns)
+        if gives_risks and (plain or not isinstance(fit, SuppliedColumn)):
             live[name] = LiveFit.of(fit, model.predictors, plain, patients)
         if isinstance(fit, RegressionFit) and (covariance := training.covariance()) is not None:
             slopes.append(Slopes.of(name, fit, training.coefficients(), covariance))
@@ -61,7 +62,8 @@ def with_models(record: Record, evaluation: Evaluation, index: Any) -> tuple[Rec
 def _risks(evaluation: Evaluation) -> Iterator[tuple[str, Array]]:
     """The risks that were judged; or their mean, over repeated folds or imputations."""
     horizons, groups = evaluation.dataset.design.horizons, evaluation.dataset.patients.cohort.labels
-    names = [name for name, own in evaluation.trainings.items() if own.info.kind != "score"]
+    scores = ("score", "conditional_logistic")
+    names = [name for name, own in evaluation.trainings.items() if own.info.kind not in scores]
     means: dict[str, Array] = {}
     for count, analysis in enumerate(evaluation.sets or evaluation.analyses, start=1):
         for name in names:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from riskgain.cohort.cohort import Masses
+from riskgain.cohort.cohort import Cohort, Masses
+from riskgain.cohort.matching import matched_sets
 from riskgain.cohort.selection import Design
 from riskgain.inference.concentration import concentration
 from riskgain.inference.estimation import Inference
@@ -20,6 +21,8 @@ def design_notes(design: Design, masses: Masses) -> Iterator[str]:
         followed = np.count_nonzero(~cohort.within_horizon)
         if cohort.censored and followed < 10:
             yield f"The results lean on the few patients ({followed}) followed to the horizon."
+    if "matched" in design.columns:
+        yield from _matched_notes(cohort)
     if cohort.clusters is not None and cohort.units < 30:
         yield f"With only {cohort.units} clusters, the intervals are rough."
     if cohort.weights is not None:
@@ -31,6 +34,32 @@ def design_notes(design: Design, masses: Masses) -> Iterator[str]:
         what = "heavily weighted rows" if cohort.clusters is None else "large clusters"
         remedy = "there are no intervals" if np.isnan(spread.df) else "the intervals were widened"
         yield f"A few {what} carry most of the information, so {remedy}."
+
+
+def _matched_notes(cohort: Cohort) -> Iterator[str]:
+    if not cohort.matched:
+        yield "The weights were taken to undo the matching, and the sets were taken as clusters."
+        return
+    yield (
+        "Cases are compared only with their own controls. Matching distorts calibration, net "
+        "benefit and reclassification, which need the sampling weights or the whole cohort; and "
+        "the AUC within sets, with its gain, is not that of the population."
+    )
+    if idle := cohort.units - len(matched_sets(cohort).cases):
+        yield f"Of {cohort.units:,} sets, {idle:,} lack a case or a control, and add nothing."
+
+
+def subgroup_notes(evaluation: Evaluation) -> Iterator[str]:
+    selection = evaluation.dataset.selection
+    for grouping in evaluation.dataset.design.by:
+        if lacking := np.count_nonzero(selection.of(grouping.levels.codes) < 0):
+            yield (
+                f"Rows with no {grouping.column!r} ({lacking:,}) are in the overall values, and in "
+                "none of its subgroups."
+            )
+    for panel in evaluation.inference.analysis.panels:
+        if panel.unusable:
+            yield f"In {panel.subgroup!r}, nothing is estimated. {panel.unusable}"
 
 
 def refit_notes(evaluation: Evaluation) -> Iterator[str]:
@@ -90,8 +119,6 @@ def evaluation_notes(evaluation: Evaluation) -> Iterator[str]:
             "for all. The estimates are those of all rows."
         )
     yield from design_notes(evaluation.dataset.design, analysis.masses)
-    for panel in analysis.panels:
-        if panel.unusable:
-            yield f"In {panel.subgroup!r}, nothing is estimated. {panel.unusable}"
+    yield from subgroup_notes(evaluation)
     if evaluation.cuts_from == "default":
         yield DEFAULT_CUTS

@@ -274,7 +274,8 @@ def _refuse_without_models(record: Record, held: object) -> None:
         return
     if record.study != "compare":
         raise InputError(f"A result of {record.study} holds no model. Fit one with compare.")
-    if any(model.kind not in ("risk", "score", "estimator") for model in record.models):
+    unsaved = ("risk", "score", "estimator", "conditional_logistic")
+    if any(model.kind not in unsaved for model in record.models):
         raise InputError(
             "This result holds no model: it was saved in format 1, by riskgain 0.1.0, which kept "
             "only the coefficients. Run compare again."
@@ -291,6 +292,8 @@ def _why_unsaved(record: Record, name: str) -> str:
     kinds = {model.name: model.kind for model in record.models}
     if name not in kinds:
         raise InputError(f"There is no model {name!r}. {suggestion(str(name), kinds)}")
+    if kinds[name] == "conditional_logistic":
+        return "a fit within matched sets has no intercept, and so gives no risk"
     if kinds[name] == "score":
         return "it is a supplied score, which riskgain did not compute"
     if kinds[name] == "risk":

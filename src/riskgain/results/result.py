@@ -13,6 +13,7 @@ from riskgain.records.estimate import COLUMNS, Parts
 from riskgain.records.parts import parts_of
 from riskgain.records.record import Verdict
 from riskgain.records.serial import from_json
+from riskgain.records.subgroups import subgroup_label
 from riskgain.typing import Code, FilePath, Reading, TableLike
 
 if TYPE_CHECKING:
@@ -248,7 +249,8 @@ class Result:
             at: The cut, or a patient's marker value.
             horizon: The horizon, if there are several.
             group: An outcome group, or a pair of them such as "2 vs 1".
-            subgroup: A subgroup's label; by default all rows.
+            subgroup: A subgroup or site; by default all rows. With several columns, "sex=F", or
+                "F" if no other column has that level.
 
         Returns:
             The row, with the `parts` of a total.
@@ -258,7 +260,7 @@ class Result:
         >>> f"{result.get('nri').parts.events:.2f}"
         '0.08'
         """
-        rows = self.rows
+        rows, subgroup = self.rows, subgroup_label(self.record, subgroup)
         wanted = {"measure": measure, "model": model, "reference": reference, "at": at}
         wanted |= {"horizon": horizon, "group": group, "subgroup": subgroup}
         for name, value in wanted.items():

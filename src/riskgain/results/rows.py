@@ -1,6 +1,8 @@
 """From findings to the rows of a result."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -10,14 +12,21 @@ from riskgain.measures.declare import Measure
 from riskgain.records import Estimate, MeasureInfo
 from riskgain.records.estimate import finite
 from riskgain.records.parts import Part
+from riskgain.results.impact import inverted
 
 _FIELDS = ("estimate", "apparent", "se", "lower", "upper", "statistic", "p_value")
+_WITHIN_SETS: dict[str, Any] = {
+    "label": "AUC within sets",
+    "meaning": "The chance that a case is ranked above a control of its own matched set.",
+}
 
 
 def estimates(finding: Finding) -> Iterator[Estimate]:
     """A finding's rows."""
     panel, measure, model, reference = finding.slot
     cohort = panel.masses.cohort
+    if measure.reciprocal:
+        finding = inverted(finding)
     for i, point in enumerate(finding.points):
         yield Estimate(
             measure=measure.id_of(point.part),
@@ -56,5 +65,7 @@ def descriptions(findings: Iterable[Finding]) -> dict[str, MeasureInfo]:
         }
         for part in dict.fromkeys(point.part for point in finding.points):
             cited = described.setdefault(measure.id_of(part), describe(measure, part)).sources
+            if cohort.matched and measure.id == "auc":
+                described["auc"] = replace(described["auc"], **_WITHIN_SETS)
             cited += [source for source in used if used[source] and source not in cited]
     return described

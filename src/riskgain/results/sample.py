@@ -27,7 +27,7 @@ def describe_sample(
         details["groups"] = dict(zip(cohort.labels, cohort.class_sizes.tolist(), strict=True))
     else:
         details["events"] = int(cohort.class_sizes[1])
-        if cohort.time is None or cohort.horizon is not None:
+        if (cohort.time is None or cohort.horizon is not None) and not cohort.matched:
             details["risk"] = float(masses.risk[0])
     if cohort.time is not None:
         strata = design.columns["censoring"].name if design.strata else None

@@ -22,6 +22,7 @@ from riskgain.records import Estimate
 from riskgain.records.estimate import Parts
 from riskgain.results import rows
 from riskgain.studies import inputs
+from riskgain.studies.policy import with_policy
 from riskgain.tables.columns import as_columns
 from riskgain.validation import request, thresholds
 from riskgain.validation.panels import prepare
@@ -216,4 +217,4 @@ def _options(given: dict[str, Any]) -> Options:
         chosen["min_change"] = max(least * (1 - 1e-9), NEGLIGIBLE)
     if given.get("breaks") is not None:
         chosen["breaks"] = thresholds.fixed_cuts(given["breaks"], "breaks")
-    return Options(**chosen)
+    return with_policy(Options(**chosen), given.get("test_if"), given.get("risk_reduction"))

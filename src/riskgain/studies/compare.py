@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal, Unpack
 
 from riskgain.cohort import checks
+from riskgain.cohort.groupings import by_setting, subgroup_roles
 from riskgain.cohort.outcomes import Outcome, as_outcome
 from riskgain.errors import InputError
 from riskgain.inference.workers import single_threaded_blas
@@ -22,6 +23,7 @@ from riskgain.studies.datasets import dataset_of, external_scheme, scheme_for
 from riskgain.studies.incomplete import Incomplete, for_tables
 from riskgain.studies.inputs import Data, Reading
 from riskgain.studies.labels import checked_labels
+from riskgain.studies.policy import with_policy
 from riskgain.studies.specifications import refuse_mismatches, specifications_of
 from riskgain.typing import (
     ColumnLike,
@@ -50,7 +52,11 @@ def compare(
     weights: ColumnLike | None = None,
     cluster: ColumnLike | None = None,
     prevalence: Numbers | None = None,
+    matched: ColumnLike | None = None,
     by: ColumnLike | None = None,
+    site: ColumnLike | None = None,
+    test_if: Numbers | None = None,
+    risk_reduction: float | str | None = None,
     incomplete: Literal["impute", "drop"] = "impute",
     auxiliary: str | Sequence[str] | None = None,
     imputations: int | None = None,
@@ -83,7 +89,11 @@ def compare(
         weights: Sampling weights.
         cluster: What groups rows that are not independent.
         prevalence: For a case-control study, the population's risk, or each group's share.
-        by: A column of subgroups.
+        matched: What groups each case with its controls. They are compared only with each other.
+        by: A column of subgroups, or a list of such columns.
+        site: The site of each row. Each is predicted from the others, and the results are pooled.
+        test_if: The range of the reference's risk in which the new model is used, for impact.
+        risk_reduction: The share of events that treatment prevents, for impact.
         incomplete: "impute" fills the gaps of formulas' and equations' columns, inside the
             validation. "drop" analyses the complete rows alone.
         auxiliary: Other columns that help to impute, or that explain who was measured.
@@ -118,12 +128,13 @@ def compare(
     gaps = Incomplete.checked(incomplete, auxiliary, imputations, imputed, plan)
     if origin is not None:
         checks.choice("origin", origin, ("held-out", "fitted-here"))
-    roles = {"weights": weights, "cluster": cluster}
+    options = with_policy(Options(recalibrate=bool(recalibrate)), test_if, risk_reduction)
+    roles = {"weights": weights, "cluster": cluster, "matched": matched, "site": site}
     given = {"risks": risks, "scores": scores, "models": models}
     named = [text for option in given for _, text in inputs.by_name(option, given[option])]
     training = None if test_data is None else Data(data, outcome, roles, named, reading)
     judged = data if test_data is None else test_data
-    table = Data(judged, outcome, roles | {"by": by}, named, reading, like=training)
+    table = Data(judged, outcome, roles | subgroup_roles(by), named, reading, like=training)
     if training and not all(isinstance(role, str) for role in training.roles.values()):
         raise InputError(
             "With test_data=, give the outcome, weights and clusters by their columns' names."
@@ -148,15 +159,16 @@ def compare(
         )
         if bootstrap is None:
             plan = replace(plan, count=scheme.resamples)
-        question = Question(
-            pairs, ids, plan, level, cuts, Options(recalibrate=bool(recalibrate)), origin
-        )
+        question = Question(pairs, ids, plan, level, cuts, options, origin)
         evaluation = evaluate(specifications, scheme, dataset, question)
         settings = {
             "data": sources[0].source,
             "outcome": outcome,
             **_sources_of(specifications),
-            **{role: inputs.column_label(value) for role, value in (roles | {"by": by}).items()},
+            **{role: inputs.column_label(value) for role, value in roles.items()},
+            "by": by_setting(by),
+            "test_if": options.test_if,
+            "risk_reduction": options.risk_reduction,
             "prevalence": prevalence,
             "incomplete": incomplete,
             "auxiliary": list(gaps.auxiliary) if gaps and gaps.auxiliary else None,

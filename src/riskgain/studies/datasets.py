@@ -22,6 +22,7 @@ from riskgain.validation.scheme import Scheme
 from riskgain.validation.schemes.as_given import AsGiven
 from riskgain.validation.schemes.cross_validation import CrossValidation
 from riskgain.validation.schemes.external import External
+from riskgain.validation.schemes.leave_site_out import LeaveSiteOut
 from riskgain.validation.schemes.optimism import OptimismBootstrap
 
 
@@ -73,6 +74,8 @@ def scheme_for(
     models: Sequence[Specification], judged: Dataset, origin: str | None, folds: Any, repeats: Any
 ) -> Scheme:
     """How to validate these models on one table."""
+    if judged.design.site:
+        return LeaveSiteOut(judged, origin)
     if folds is not None:
         folds = checks.whole_number("folds", folds, 2)
         check_limit("folds", folds)
@@ -81,11 +84,6 @@ def scheme_for(
         check_limit("repeats", repeats)
     asked = folds is not None or repeats is not None
     if not any(model.learns for model in models):
-        if asked:
-            raise InputError(
-                "folds= and repeats= cross-validate fitted models, and there are none. Leave "
-                "them out."
-            )
         return AsGiven(origin)
     if asked or any(model.flexible for model in models):
         return CrossValidation(judged.patients.cohort, folds, repeats)

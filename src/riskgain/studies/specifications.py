@@ -13,6 +13,7 @@ from riskgain.models.regression import Regression
 from riskgain.models.specification import Specification
 from riskgain.models.supplied import Supplied, SuppliedColumn, SuppliedEquation
 from riskgain.studies.inputs import Data, by_name, column_label, refuse_repeats
+from riskgain.validation.site_checks import refuse_site_as_predictor
 
 
 def specifications_of(
@@ -44,6 +45,14 @@ def refuse_mismatches(specifications: list[Specification], design: Design) -> No
         raise InputError("A score needs groups in order. Leave out unordered, or use formulas.")
     if has_risks and design.labels:
         raise InputError("One risk cannot describe several groups. Give it as scores= (--score).")
+    if design.site:
+        refuse_site_as_predictor(specifications, design.site.column)
+    for model in specifications:
+        if design.matched and model.flexible:
+            raise InputError(
+                f"matched= fits plain formulas by conditional logistic regression, and "
+                f"{model.name!r} is not one. Use one, or give the sampling weights as weights=."
+            )
     if design.time is None:
         return
     if has_risks and len(design.horizons) > 1:
@@ -108,7 +117,7 @@ def _learner_columns(name: str, listed: Any, data: Data, supplied: list[str]) ->
             raise InputError(
                 f"With the outcome as an array, give {name!r} as (classifier, columns)."
             )
-        taken = {*data.names_of("outcome", "weights", "cluster"), *supplied}
+        taken = {*data.names_of("outcome", "weights", "cluster", "site", "matched"), *supplied}
         return [column for column in data.table.names if column not in taken]
     columns = [data.table.resolve(column) for column in listed]
     for leaked in set(columns) & set(data.outcome_names):

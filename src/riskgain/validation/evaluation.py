@@ -166,8 +166,8 @@ def _contrast(
     model, reference = (trainings[name] for name in pair)
     learns = [training.specification.learns for training in (model, reference)]
     nesting, larger = None, True
-    if scheme.tests_nested and (nesting := model.nesting(reference)) is None:
-        nesting, larger = reference.nesting(model), False
+    if scheme.tests_nested and (nesting := scheme.nesting(model, reference)) is None:
+        nesting, larger = scheme.nesting(reference, model), False
     untested = scheme.untested(plan) if any(learns) else None
     if set(pair) & set(origins.fitted_here):
         untested = FITTED_ON_THESE_ROWS
@@ -190,6 +190,7 @@ def _wanted(analysis: Analysis, question: Question) -> Wanted:
         raise InputError(
             "recalibrate=False (--as-given) applies to none of these measures. Leave it out."
         )
+    request.refuse_idle_policy(analysis.options, wanted)
     if question.narrow:
         wanted = question.narrow(wanted)
     return wanted + request.curves_to_estimate(wanted) if question.with_curves else wanted

@@ -50,6 +50,11 @@ def prepare(
 ) -> Prepared:
     """Settle everything that stays fixed over the resamples."""
     models = merge_identical(models)
+    if selection.cohort.matched:
+        models = {
+            name: replace(model, predictions=replace(model.predictions, is_risk=False))
+            for name, model in models.items()
+        }
     automatic = test_censoring and design.automatic_censoring
     panels, dependence = _panels(design, selection, models if automatic else {})
     cuts_from = None
@@ -102,13 +107,21 @@ def _panels(
         dependence = dependence if panels else p_value
         panels.append(Panel(masses))
         for label, rows in selection.subgroups.items():
-            if not rows.size:
-                continue
             part = at_horizon.take(rows)
-            if not (unusable := _unusable(part, design)):
+            if not (unusable := _unusable(part, design, "subgroup")):
                 part, _ = stratify_by_dependence(part, [values[rows] for values in directions])
             panels.append(Panel(masses.restricted(part, rows), rows, label, unusable))
     return panels, dependence
+
+
+def site_panel(cohort: Cohort, label: str, models: Mapping[str, Model], design: Design) -> Panel:
+    """One site's rows as a study of their own, with censoring as it is there."""
+    if design.automatic_censoring:
+        cohort = replace(cohort, strata=None, loss_hazards=None)
+    unusable = _unusable(cohort, design, "site")
+    if design.automatic_censoring and cohort.censored and not unusable:
+        cohort, _ = stratify_by_dependence(cohort, _directions(models))
+    return Panel(Masses(cohort), None, label, unusable)
 
 
 def _directions(models: Mapping[str, Model]) -> list[Array]:
@@ -123,11 +136,11 @@ def _directions(models: Mapping[str, Model]) -> list[Array]:
     return [order.midranks()[0] for order in orders]
 
 
-def _unusable(cohort: Cohort, design: Design) -> str | None:
+def _unusable(cohort: Cohort, design: Design, what: str) -> str | None:
     if len(cohort) < FEWEST:
-        return "This subgroup has under five patients, whose risks its estimates would tell."
+        return f"This {what} has under five patients, whose risks its estimates would tell."
     if cohort.time is not None and cohort.time[-1] < (cohort.horizon or 0):
-        return "Nobody in this subgroup was followed to the horizon."
+        return f"Nobody in this {what} was followed to the horizon."
     if empty := cohort.empty_class():
-        return f"This subgroup has no {empty}."
+        return f"This {what} has no {empty}."
     return unsupported_horizon(cohort, design.strata.labels if design.strata else [])

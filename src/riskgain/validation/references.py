@@ -51,7 +51,9 @@ def add_recalibrated(
         fitted, supplied = sorted(pair, key=lambda name: not trainings[name].specification.learns)
         model = trainings[supplied].specification
         learns = trainings[fitted].specification.learns
-        if not (learns and isinstance(model, Supplied) and model.is_risk):
+        # In matched sets only the ranking is judged, which recalibration would not change.
+        calibrated = learns and not judged.cohort.matched
+        if not (calibrated and isinstance(model, Supplied) and model.is_risk):
             found.pairs.append(pair)
             continue
         fair = _recalibrated(model, trainings[fitted], trainings, scheme, judged)

@@ -7,6 +7,8 @@ from riskgain.errors import InputError, suggestion
 from riskgain.inference.analysis import Analysis
 from riskgain.measures import catalogue
 from riskgain.measures.declare import Measure
+from riskgain.measures.impact import IMPACT
+from riskgain.measures.views import Options
 from riskgain.records.parts import total_of
 
 Wanted = list[tuple[Measure, str, str | None]]
@@ -44,9 +46,11 @@ def choose(analysis: Analysis, ids: Sequence[str]) -> Wanted:
         raise InputError(
             f"The measure {name!r} does not apply to this kind of outcome. Leave it out."
         )
+    if "number_needed_to_screen" in ids:
+        ids = [*ids, *IMPACT]
     wanted: Wanted = []
     for measure in available.values():
-        if measure.kind == "curve":
+        if measure.kind == "curve" or _distorted(analysis, measure, ids):
             continue
         reason, before = "a second model" if measure.pair else None, len(wanted)
         for names in analysis.candidates(measure):
@@ -58,6 +62,30 @@ def choose(analysis: Analysis, ids: Sequence[str]) -> Wanted:
         if measure.id in ids and len(wanted) == before:
             raise InputError(f"The measure {measure.id!r} needs {reason}.")
     return wanted
+
+
+def _distorted(analysis: Analysis, measure: Measure, ids: Sequence[str]) -> bool:
+    """Whether matching leaves the measure without meaning."""
+    if not analysis.masses.cohort.matched or measure.id == "auc" or measure.family == "tests":
+        return False
+    if measure.id in ids:
+        raise InputError(
+            f"The measure {measure.id!r} is distorted by matching. Give the sampling weights as "
+            "weights=, or the whole cohort."
+        )
+    return True
+
+
+def refuse_idle_policy(options: Options, wanted: Wanted) -> None:
+    """Refuse test_if= or risk_reduction= if no measure would follow it."""
+    for option in ("test_if", "risk_reduction"):
+        if getattr(options, option) is not None and not any(
+            option in m.options for m, *_ in wanted
+        ):
+            raise InputError(
+                f"{option}= needs two models that give risks, and a measure of impact such as "
+                "'events_prevented' in measures=. Add them, or leave it out."
+            )
 
 
 def curves_to_estimate(wanted: Wanted) -> Wanted:

@@ -8,6 +8,7 @@ from riskgain.cohort.patients import Patients
 from riskgain.inference.analysis import Analysis, Contrast, Model
 from riskgain.inference.bootstrap import Resampling
 from riskgain.inference.estimation import Inference
+from riskgain.measures.views import Nesting
 from riskgain.models.specification import Specification, Training
 from riskgain.records import Comparison, Validation
 from riskgain.validation.dataset import Dataset
@@ -36,6 +37,10 @@ class Scheme(ABC):
     def can_train(self, specification: Specification) -> bool:
         """Whether the training patients have this model's columns."""
         return True
+
+    def nesting(self, larger: Training, smaller: Training) -> Nesting | None:
+        """The tests of what one model adds to another, where `tests_nested` allows any."""
+        return larger.nesting(smaller)
 
     @abstractmethod
     def judge(

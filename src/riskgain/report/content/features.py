@@ -3,9 +3,11 @@
 from riskgain.report.content import (
     apparent,
     coefficients,
+    impact,
     missing,
     recalibration,
     selection,
+    sites,
     subgroups,
 )
 from riskgain.report.content.feature import Feature
@@ -13,6 +15,8 @@ from riskgain.report.content.feature import Feature
 FEATURES: list[Feature] = [
     recalibration.FEATURE,
     missing.FEATURE,
+    impact.FEATURE,
+    sites.FEATURE,
     subgroups.FEATURE,
     selection.FEATURE,
     coefficients.FEATURE,

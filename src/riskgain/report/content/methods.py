@@ -20,6 +20,7 @@ _KINDS = {
     "fine_gray": "Fine–Gray regression",
     "cause_specific": "cause-specific Cox regression",
     "ordinal": "proportional-odds regression",
+    "conditional_logistic": "conditional logistic regression within the matched sets",
     "multinomial": "multinomial logistic regression",
     "estimator": "a learning algorithm",
 }

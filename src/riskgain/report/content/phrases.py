@@ -57,6 +57,12 @@ def model(lookup: Lookup, name: str) -> str:
     return name
 
 
+def subjects(lookup: Lookup, most: int) -> list[tuple[str, str | None]]:
+    """The first few models with their references; or the only model."""
+    pairs: list[tuple[str, str | None]] = [(own.model, own.reference) for own in lookup.main_pairs]
+    return pairs[:most] or [(name, None) for name in lookup.models[:1]]
+
+
 def predictors(lookup: Lookup, columns: list[str]) -> str:
     """`age and sex`. Columns that share a label are named once, and many are counted."""
     names = list(dict.fromkeys(map(lookup.named, columns)))

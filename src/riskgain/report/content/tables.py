@@ -50,12 +50,21 @@ def _cross(lookup: Lookup, table: Table) -> list[TextTable]:
     ]
     notes = [
         f"Rows are categories of {table.reference}, and columns those of {table.model}.",
-        "Counts are weighted for censoring or sampling." if weighted else "",
+        _weighted_note(lookup, sum(masses)) if weighted else "",
         "The counts are apparent." if lookup.is_corrected else "",
         lookup.cuts_caveat,
     ]
     title = f"Risk categories: {table.model} against {table.reference}"
     return text_tables(title, labels, values, notes)
+
+
+def _weighted_note(lookup: Lookup, total: float) -> str:
+    """What weighted counts sum to, lest they be read as the population's."""
+    sampled = lookup.settings.get("weights") or lookup.settings.get("prevalence")
+    summed = f"they sum to the {numbers.count(total)} patients analysed"
+    if sampled:
+        return f"Counts are weighted to the population's make-up, but {summed}, not to its size."
+    return f"Counts are weighted for censoring, and {summed}, the censored included."
 
 
 def _criteria(entries: Entries) -> list[str]:

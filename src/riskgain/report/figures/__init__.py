@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from riskgain.errors import InputError
+from riskgain.errors import InputError, suggestion
 from riskgain.records import Record
+from riskgain.records.subgroups import subgroup_label
 from riskgain.report.catalogue import FIGURES, available
 from riskgain.report.lookup import Lookup
 from riskgain.report.tex_setting import without_tex
+from riskgain.typing import Code
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,17 +40,23 @@ class Plots:
         """ROC curves."""
         return self._draw("performance", "roc", ax, model)
 
-    def calibration(self, ax: "Axes | None" = None, *, model: Names = None) -> "Axes":
+    def calibration(
+        self, ax: "Axes | None" = None, *, model: Names = None, subgroup: Code | None = None
+    ) -> "Axes":
         """Calibration curves with their bands, and the observed risk in each tenth."""
-        return self._draw("performance", "calibration", ax, model)
+        return self._draw_within(subgroup, "calibration", ax, model)
 
-    def decision(self, ax: "Axes | None" = None, *, model: Names = None) -> "Axes":
+    def decision(
+        self, ax: "Axes | None" = None, *, model: Names = None, subgroup: Code | None = None
+    ) -> "Axes":
         """Decision curves, beside treating all and treating none."""
-        return self._draw("performance", "decision", ax, model)
+        return self._draw_within(subgroup, "decision", ax, model)
 
-    def decision_gain(self, ax: "Axes | None" = None, *, model: Names = None) -> "Axes":
+    def decision_gain(
+        self, ax: "Axes | None" = None, *, model: Names = None, subgroup: Code | None = None
+    ) -> "Axes":
         """The difference between two decision curves, with its band."""
-        return self._draw("performance", "decision_gain", ax, model)
+        return self._draw_within(subgroup, "decision_gain", ax, model)
 
     def auc_over_time(self, ax: "Axes | None" = None, *, model: Names = None) -> "Axes":
         """The AUC at each horizon."""
@@ -92,6 +100,12 @@ class Plots:
         """A model's gain in each subgroup; by default, in AUC."""
         return self._draw("intervals", "subgroups", ax, model, measure)
 
+    def sites(
+        self, ax: "Axes | None" = None, *, model: str | None = None, measure: str | None = None
+    ) -> "Axes":
+        """A model's gain at each site, pooled, and at a new site; by default, in AUC."""
+        return self._draw("intervals", "sites", ax, model, measure)
+
     def forest(self, ax: "Axes | None" = None, *, measure: str | None = None) -> "Axes":
         """The gain of each leading marker or model: in AUC, or without a base, its EV."""
         return self._draw("intervals", "forest", ax, measure)
@@ -132,6 +146,28 @@ class Plots:
     def likelihood_ratio(self, ax: "Axes | None" = None) -> "Axes":
         """Each group's likelihood ratio against the marker."""
         return self._draw("groups", "likelihood_ratio", ax)
+
+    def _draw_within(
+        self, subgroup: Code | None, name: str, ax: "Axes | None", model: Names
+    ) -> "Axes":
+        if subgroup is None:
+            return self._draw("performance", name, ax, model)
+        label, known = str(subgroup_label(self._look.record, subgroup)), self._look.subgroups
+        if label not in known:
+            offer = suggestion(label, known) if known else "Run compare with by=."
+            raise InputError(f"This result has no subgroup {label!r}. {offer}")
+        within = Plots(self._look.within(label).record)
+        if name not in within.available:
+            raise InputError(
+                f"The subgroup {label!r} has no {name!r} figure: that needs risks, 50 patients, "
+                "and both outcomes."
+            )
+        from riskgain.report.figures import lettering
+
+        drawn = within._draw("performance", name, ax, model)
+        with without_tex():
+            lettering.add_title(drawn, f"Subgroup {lettering.name(label)}")
+        return drawn
 
     def _draw(self, module: str, name: str, ax: "Axes | None", *options: Names) -> "Axes":
         if not FIGURES[name].drawable(self._look):

@@ -5,13 +5,23 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from riskgain.records import Estimate
+from riskgain.report import numbers
 from riskgain.report.figures import lettering, style
-from riskgain.report.figures.style import GUIDE
+from riskgain.report.figures.forest_plot import ForestLine, forest_plot
+from riskgain.report.groupings import (
+    Division,
+    heterogeneity_test,
+    over_sites,
+    site_column,
+    subgroup_columns,
+)
 from riskgain.report.lookup import Line, Lookup
 from riskgain.report.text import in_sentence
 
-_MOST_LINES = 25
+_MOST_LINES, _MOST_GROUPS = 25, 100
+#: The value of a measure that shows no ability, or no fault.
+_NULLS = {"calibration_slope": 1.0, "calibration_slope_cox": 1.0, "calibration_intercept": 0.0}
+_NULLS |= {"auc": 0.5, "c_harrell": 0.5, "c_uno": 0.5, "net_benefit": 0.0}
 Interval = tuple[float | None, float | None, float | None]
 
 
@@ -30,30 +40,27 @@ def ladder(ax: Axes | None, names: Sequence[str], intervals: Sequence[Interval])
     return ax
 
 
-def _estimates(
-    lookup: Lookup, ax: Axes | None, line: Line, rows: dict[str, Estimate | None], title: str
+def _forest(
+    lookup: Lookup, ax: Axes | None, line: Line, lines: list[ForestLine], remarks: list[str]
 ) -> Axes:
-    shown = list(rows.items())[:_MOST_LINES]
-    intervals: list[Interval] = [
-        (row.estimate, row.lower, row.upper) if row else (None, None, None) for _, row in shown
-    ]
-    ax = ladder(ax, [lettering.name(name, 26) for name, _ in shown], intervals)
-    axis = lookup.line_label(line)
-    if any(row and row.reference for _, row in shown):
-        ax.axvline(0, **GUIDE)
+    axis, null, ratio = lookup.line_label(line), _NULLS.get(line.measure), False
+    if any(each.row and each.row.reference for each in lines):
+        null = 0
         if any(row.reference is None for row in lookup.rows(line.measure)):
             axis = f"Change in {in_sentence(axis)}"
-    elif line.measure.startswith(("odds_ratio", "hazard_ratio")):
-        ax.axvline(1, **GUIDE)
-    if any(lower is not None for _, lower, _ in intervals):
-        axis += f" ({lookup.interval})"
-    remarks = [
-        title,
-        f"First {_MOST_LINES} of {len(rows):,}" * (len(rows) > _MOST_LINES),
-        lookup.cuts_caveat * (line.at is not None),
-    ]
+    elif line.measure.startswith(("odds_ratio", "hazard_ratio", "oe_ratio")):
+        rows = [each.row for each in lines if each.row]
+        values = [x for row in rows for x in (row.estimate, row.lower) if x is not None]
+        null, ratio = 1, min(values, default=0) > 0
+    ax = forest_plot(ax, lines, null, lookup.interval, ratio)
+    if line.at is not None:
+        remarks = [*remarks, lookup.cuts_caveat]
     lettering.label(ax, axis, title="\n".join(filter(None, remarks)))
     return ax
+
+
+def _first(items: Sequence[ForestLine], most: int) -> tuple[list[ForestLine], str]:
+    return list(items[:most]), f"First {most} of {len(items):,}" if len(items) > most else ""
 
 
 def line_of(lookup: Lookup, measure: str | None, default: str) -> Line:
@@ -73,15 +80,60 @@ def forest(lookup: Lookup, ax: Axes | None, measure: str | None) -> Axes:
     }
     rows = {name: row for name, row in gains.items() if row and row.reference}
     rows = rows or {name: row for name in lookup.models if (row := lookup.get(line, name))}
-    return _estimates(lookup, ax, line, {**rows}, "")
+    lines, more = _first([ForestLine(name, row) for name, row in rows.items()], _MOST_LINES)
+    return _forest(lookup, ax, line, lines, [more])
+
+
+def _subject(lookup: Lookup, model: str | None, line: Line) -> tuple[str, str | None, str]:
+    """The model, any reference, and a title. Calibration is shown as the model's own."""
+    pairs = {pair.model: pair.reference for pair in lookup.main_pairs}
+    name = style.one_model(lookup, model or next(iter(pairs), None), lookup.models) or ""
+    reference = None if lookup.family(line.measure) == "calibration" else pairs.get(name)
+    against = "" if reference is None else f" against {lettering.name(reference, 20)}"
+    return name, reference, lettering.name(name, 20) + against
 
 
 def subgroups(lookup: Lookup, ax: Axes | None, model: str | None, measure: str | None) -> Axes:
-    """One model's gain, or its own value, in all rows and in each subgroup."""
+    """One model's gain, or its own value, in each subgroup and in all rows."""
     line = line_of(lookup, measure, lookup.ranking)
-    name = style.one_model(lookup, model, lookup.models)
-    reference = next((pair.reference for pair in lookup.pairs if pair.model == name), None)
-    levels = {"All rows": None} | {level: level for level in lookup.subgroups}
-    rows = {label: lookup.get(line, name, reference, level) for label, level in levels.items()}
-    against = "" if reference is None else f" against {lettering.name(reference, 20)}"
-    return _estimates(lookup, ax, line, rows, lettering.name(name, 20) + against)
+    name, reference, title = _subject(lookup, model, line)
+    lines = []
+    for division in subgroup_columns(lookup):
+        test = heterogeneity_test(lookup, line, name, reference, division.column)
+        remark = (
+            f"interaction {numbers.p_phrase(test.p_value)}"
+            if test and test.p_value is not None
+            else ""
+        )
+        lines.append(ForestLine(lookup.named(division.column), kind="heading", remark=remark))
+        lines += _members(lookup, division, line, name, reference)
+    lines, more = _first(lines, _MOST_GROUPS)
+    if overall := lookup.get(line, name, reference):
+        lines.append(ForestLine("All patients", overall, "summary", overall.n, overall.events))
+    return _forest(lookup, ax, line, lines, [title, more])
+
+
+def sites(lookup: Lookup, ax: Axes | None, model: str | None, measure: str | None) -> Axes:
+    """The same at each site, with the mean over sites and the range at a new one."""
+    if measure is not None:
+        style.check_name(measure, (own["measure"] for own in lookup.entries("sites")), "measure")
+    line = line_of(lookup, measure, lookup.ranking)
+    name, reference, title = _subject(lookup, model, line)
+    division = site_column(lookup) or Division("", [])
+    lines, more = _first(_members(lookup, division, line, name, reference), _MOST_GROUPS)
+    if pooled := over_sites(lookup, line, name, reference):
+        lines.append(ForestLine(f"Pooled ({pooled.sites:,} sites)", pooled.mean, "summary"))
+        lines.append(ForestLine("At a new site", pooled.new_site, "range"))
+        title += f"\nτ = {numbers.fixed(pooled.tau)}, I² = {numbers.percent(pooled.i2, 0)}"
+    return _forest(lookup, ax, line, lines, [title, more])
+
+
+def _members(
+    lookup: Lookup, division: Division, line: Line, model: str, reference: str | None
+) -> list[ForestLine]:
+    return [
+        ForestLine(
+            own.level, lookup.get(line, model, reference, own.label), "estimate", own.n, own.events
+        )
+        for own in division.members
+    ]

@@ -42,6 +42,12 @@ def label(ax: Axes, x: str, y: str = "", title: str = "") -> None:
         ax.set_title(title, **_literal(title, SIZE))
 
 
+def add_title(ax: Axes, line: str) -> None:
+    """Put a line over any title that the axes have."""
+    title = f"{line}\n{ax.get_title()}".strip()
+    ax.set_title(title, **_literal(title, SIZE))
+
+
 def name_ticks(axis: Axis, places: Sequence[float], names: Sequence[str], **style: Any) -> None:
     """Put names along an axis."""
     axis.set_ticks(places, names, **_literal("".join(names), SMALL), **style)

@@ -21,6 +21,12 @@ from riskgain.studies.functions.discrimination import (
     pauc,
 )
 from riskgain.studies.functions.groups import efficiency, pdi, vus, youden
+from riskgain.studies.functions.impact import (
+    events_prevented,
+    extra_treated,
+    number_needed_to_screen,
+    tested,
+)
 from riskgain.studies.functions.overall import brier, brier_scaled, log_loss, r2_nagelkerke
 from riskgain.studies.functions.predictiveness import (
     aard,
@@ -56,6 +62,7 @@ from riskgain.studies.functions.reclassification import (
     reclassified_correctly,
 )
 from riskgain.studies.functions.utility import (
+    flagged,
     net_benefit,
     npv,
     ppv,
@@ -82,6 +89,9 @@ __all__ = [
     "ds2",
     "efficiency",
     "ev",
+    "events_prevented",
+    "extra_treated",
+    "flagged",
     "hosmer_lemeshow",
     "ici",
     "idi",
@@ -97,6 +107,7 @@ __all__ = [
     "nri_km",
     "nri_recalibrated",
     "nri_weighted",
+    "number_needed_to_screen",
     "oe_ratio",
     "paired_concordance",
     "paired_concordance_strict",
@@ -117,6 +128,7 @@ __all__ = [
     "sensitivity",
     "specificity",
     "stg",
+    "tested",
     "tjur",
     "total_gain",
     "vus",

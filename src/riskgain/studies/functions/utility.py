@@ -319,3 +319,53 @@ def relative_utility(
     0.538
     """
     return evaluate("relative_utility", locals())
+
+
+@checked
+def flagged(
+    outcome: Values | Binary | Survival,
+    risk: Values,
+    *,
+    reference: Values | None = None,
+    at: float | None = None,
+    cuts: Numbers | None = None,
+    weights: Values | None = None,
+    cluster: Values | None = None,
+    prevalence: Numbers | None = None,
+    bootstrap: int | None = None,
+    level: float = 0.95,
+    seed: int = 0,
+    n_jobs: int | None = None,
+) -> Estimate:
+    """Flagged.
+
+    The share of patients at or above the threshold. The share of Σw with p ≥ t.
+
+    Intervals and p-values assume that the models never saw these rows. For models fitted on
+    them, pass the formulas to `compare`.
+
+    Args:
+        outcome: 0/1, true/false or yes/no values; or `Binary`; or `Survival`.
+        risk: Each row's predicted risk, from 0 to 1.
+        reference: Another model's. With it, the value is that of `risk` minus this one's.
+        at: The threshold. A risk on it counts as above.
+        cuts: Another name for `at`.
+        weights: Sampling weights.
+        cluster: What groups rows that are not independent.
+        prevalence: For a case-control study, the population's risk, or each group's share.
+        bootstrap: A number of resamples, to use in place of the closed-form interval.
+        level: The interval's level.
+        seed: Fixes the resamples.
+        n_jobs: The number of workers. It never changes a number.
+
+    Returns:
+        The `estimate`, with its interval from `lower` to `upper`.
+
+    >>> import pandas as pd
+    >>> import riskgain as rg
+    >>> pima = pd.read_csv(rg.example("pima"))
+    >>> found = rg.flagged(pima["type"], pima["glucose"], at=0.3)
+    >>> print(f"{found.estimate:.3g}")
+    0.428
+    """
+    return evaluate("flagged", locals())
