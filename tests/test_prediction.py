@@ -140,6 +140,14 @@ def test_a_saved_baseline_of_two_causes_is_short(tmp_path):
         result.equation()
 
 
+def test_a_separated_fit_is_saved_as_it_is(tmp_path):
+    data = simulate(40)
+    result = fit(data, rg.Survival("time", "status", 0.5, event=1), "x + m + noise")
+    assert result.record.fits[0].separated
+    found = reloaded(result, tmp_path).predict(data)
+    assert found.m.to_numpy() == approx(result.risks.m.to_numpy(), abs=1e-3)
+
+
 def test_a_supplied_equation_is_a_column_that_predicts(tmp_path):
     data = simulate()
     risks = {"score": "expit(-0.9 + 0.9*x + 0.2*(site == 'west'))"}

@@ -100,6 +100,9 @@ def _saved_regression(
     elif own.baselines:
         # The baseline becomes that of a patient with nearly the mean linear predictor.
         intercepts = [-round(mean, 2) for mean in means]
+        if own.separated[0]:
+            # Its linear predictors reach their cap, which must stay where it is.
+            intercepts = [intercept - mean for intercept, mean in zip(given, means, strict=True)]
         scales = np.exp(np.array(given) - means - intercepts)
         baselines = _baselines(fit, rows, horizons, scales)
     else:
