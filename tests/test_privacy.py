@@ -2,7 +2,7 @@
 
 import json
 import re
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -30,6 +30,16 @@ STUDIES = {
         repeats=1,
         **QUICK,
     ),
+    "sites": lambda data, outcome: rg.compare(
+        data, outcome, models=["x", "x + m"], site="site", **QUICK
+    ),
+    "gaps": lambda data, outcome: rg.compare(
+        data.assign(m=data.m.mask(data.noise > 1)),
+        outcome,
+        models=["x", "x + m"],
+        imputations=2,
+        **QUICK,
+    ),
     "score": lambda data, outcome: rg.compare(data, outcome, scores=["x", "m"], **QUICK),
     "markers": lambda data, outcome: rg.markers(
         data, outcome, ["m", "noise"], base="x", checkpoint="kept", **QUICK
@@ -46,6 +56,8 @@ STUDIES = {
         ("fitted", "binary", 101),
         ("fitted", "censored", 121),
         ("chosen", "competing", 161),
+        ("sites", "binary", 151),
+        ("gaps", "binary", 111),
         ("score", "groups", 61),
         ("markers", "binary", 81),
         ("prognosis", "groups", 101),
@@ -110,12 +122,12 @@ def values_told(data, folder):
     return found
 
 
-def ranks_told(document, model, data):
+def ranks_told(document, model, data, subgroup=None):
     """Each rank at which some curve tells how many events lie under it."""
     n, events = len(data), data.y.sum()
     ranks = {0, n}
     for curve in document["curves"]:
-        if curve["model"] != model:
+        if (curve["model"], curve["subgroup"]) != (model, subgroup):
             continue
         series = {name: np.array(values, float) for name, values in curve["series"].items()}
         if curve["kind"] == "roc":
@@ -127,7 +139,8 @@ def ranks_told(document, model, data):
         elif curve["kind"] == "calibration_groups":
             ranks |= {*np.cumsum(series["n"])}
     for kind in ("distribution", "marker_distribution"):
-        own = [c for c in document["curves"] if (c["kind"], c["model"]) == (kind, model)]
+        sought = kind, model, subgroup
+        own = [c for c in document["curves"] if (c["kind"], c["model"], c["subgroup"]) == sought]
         if own:
             shares = np.array([curve["series"]["share"] for curve in own])
             ranks |= {*np.cumsum([events, n - events] @ shares).round()}
@@ -146,6 +159,15 @@ def test_all_of_a_models_curves_together_isolate_nobody(n, given, tmp_path):
         assert np.diff(ranks).min() >= 5
         for kind, name in [("calibration", "predicted"), ("predictiveness", "quantile")]:
             assert result.curves(kind).query("model == @model")[name].size <= n / 5 + 1
+
+
+def test_nor_do_a_subgroups_curves(tmp_path):
+    data = simulate(200)
+    result = rg.compare(data, "y", risks=["old", "new"], cuts=0.3, by="site", bootstrap=0)
+    document = json.loads(result.save(tmp_path / "result.json")[0].read_text("utf-8"))
+    for (site, rows), model in product(data.groupby("site"), ["old", "new"]):
+        ranks = ranks_told(document, model, rows, site)
+        assert len(ranks) > 5 and np.diff(ranks).min() >= 5
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1e-12, 0), (100, 1.7e9)])

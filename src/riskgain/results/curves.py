@@ -61,12 +61,16 @@ def _estimated(inference: Inference, panel: Panel) -> Iterator[Curve]:
         for slot, finding in inference.findings.items()
         if slot.panel is panel and slot.measure.kind == "curve"
     }
+    views = subjects.views
     kept: Array | slice = slice(None)
     if findings and panel.subgroup is not None:
         # The thresholds lie five patients apart among all rows, but need not in a subgroup.
-        risks = [view for view in subjects.views.values() if view.predictions.is_risk]
-        kept = np.isin(options.grid, spaced_thresholds(risks, options.cuts, options.grid))
-        for name, view in subjects.views.items():
+        risks = [view for view in views.values() if view.predictions.is_risk]
+        spaced = replace(options, grid=spaced_thresholds(risks, options.cuts, options.grid))
+        kept = np.isin(options.grid, spaced.grid)
+        # The subgroup's bands must end at the thresholds that it keeps.
+        views = {name: replace(view, options=spaced, cache={}) for name, view in views.items()}
+        for name, view in views.items():
             for group, series in shapes.distributions(view).items():
                 yield curve("distribution", series, model=name, group=group)
     for slot, finding in findings.items():
@@ -74,7 +78,7 @@ def _estimated(inference: Inference, panel: Panel) -> Iterator[Curve]:
         band = {"lower": finding.lower, "upper": finding.upper}
         if slot.measure.id == "calibration_curve":
             series = {"predicted": at, "observed": finding.estimate, "apparent": finding.apparent}
-            view = subjects.views[slot.model]
+            view = views[slot.model]
             points = calibration_points(view, inference.level)
             if not has_smooth_curve(view):
                 # With so few distinct risks, the curve can only join the points.
