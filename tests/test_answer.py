@@ -247,3 +247,21 @@ def test_the_command_line_takes_labels(command):
         assert status == 0
         assert "advanced disease" in answer
         assert "bilirubin (mg/dL)" in answer
+
+
+def test_a_study_with_many_options_fits_one_screen_and_names_its_test():
+    result = rg.compare(
+        PBC,
+        rg.Survival("time", "status", horizon=1826, event=2, unit="days"),
+        models={"a": "age + sex", "b": "age + sex + log(bili) + chol"},
+        cuts=[0.1, 0.2, 0.4],
+        by="sex",
+        risk_reduction=0.2,
+        imputations=2,
+        bootstrap=4,
+        n_jobs=1,
+    )
+    assert len(str(result).splitlines()) <= 42
+    assert "More tables are in the report" in str(result)
+    assert "in a Fine–Gray model" in section(result.record, "Methods")[0].text
+    assert ["chol: missing", "134"] in [row[:2] for row in table(result.record, "Charact").rows]

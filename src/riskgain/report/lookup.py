@@ -227,6 +227,11 @@ class Lookup:
         return any(map(numbers.is_corrected, self.record.rows))
 
     @property
+    def is_first_release(self) -> bool:
+        """Whether version 0.1.0 made the result. Some of its methods were different."""
+        return self.record.versions.get("riskgain") == "0.1.0"
+
+    @property
     def interval(self) -> str:
         """`95% CI`, at the study's level."""
         return f"{numbers.threshold(self.settings.get('level') or 0.95)}{NO_BREAK_SPACE}CI"

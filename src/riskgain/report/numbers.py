@@ -132,9 +132,7 @@ def decimals_for_spread(spread: float | None) -> int:
     return min(8, max(0, math.ceil(1.3 - math.log10(spread)))) if spread else 1
 
 
-def estimate(
-    row: Estimate | None, *, interval: bool = True, apparent: bool = False, signed: bool = False
-) -> str:
+def estimate(row: Estimate | None, *, interval: bool = True, signed: bool = False) -> str:
     """`0.81 (0.79 to 0.83)`: the estimate and its interval."""
     if row is None:
         return ""

@@ -7,6 +7,7 @@ from riskgain.records.parts import Part, parts_of
 from riskgain.report import numbers
 from riskgain.report.blocks import TextTable, text_tables
 from riskgain.report.content.answer import VERDICTS, reason
+from riskgain.report.content.common import asked_for
 from riskgain.report.content.limits import Limits, evenly_spaced, first_few
 from riskgain.report.lookup import Line, Lookup
 from riskgain.report.text import in_sentence, listing, sentence
@@ -69,6 +70,9 @@ def _lines(lookup: Lookup, limits: Limits, measures: Iterable[str]) -> tuple[lis
     notes = []
     for measure in measures:
         every = lookup.lines(measure)
+        if limits.brief and measure not in (lookup.ranking, *asked_for(lookup)):
+            # A summary follows only the ranking through the earlier horizons.
+            every = [line for line in every if line.horizon == lookup.main_line(measure).horizon]
         lines += evenly_spaced(every, limits.lines)
         if len(every) > limits.lines:
             notes.append(
@@ -168,7 +172,6 @@ def column(
     rows: Rows,
     *,
     interval: bool = True,
-    apparent: bool = False,
     signed: bool = False,
 ) -> Column:
     """Estimates under a heading that names their interval, if they have one."""

@@ -260,9 +260,11 @@ def _uses_holm(lookup: Lookup) -> bool:
 
 def _uses_fine_gray(lookup: Lookup) -> bool:
     """Under competing risks, the test of nested models is Fine and Gray's, whatever the family."""
-    return any(model.kind == "fine_gray" for model in lookup.record.models) or any(
-        "Fine" in (row.method or "") for row in lookup.rows("wald_test")
-    )
+    sample = lookup.record.sample
+    if lookup.is_first_release or sample is None or not sample.competing:
+        return False
+    fitted = any(model.kind == "fine_gray" for model in lookup.record.models)
+    return fitted or bool(lookup.rows("wald_test"))
 
 
 def _verdicts(lookup: Lookup) -> list[str]:
@@ -273,16 +275,18 @@ def _verdicts(lookup: Lookup) -> list[str]:
     pairs = lookup.record.comparisons if lookup.record.study == "compare" else []
     nested = [pair for pair in pairs if any(map(lookup.is_test, pair.basis))]
     said = []
+    if lookup.record.study == "markers" and _uses_fine_gray(lookup):
+        said.append("Markers were tested in a Fine–Gray model, with a robust variance.")
     if nested:
         methods = {row.method or "" for name in nested[0].basis for row in lookup.rows(name)}
         text = f"Nested models were compared by the {listing(labels(nested, tests=True))}"
-        if any("Fine" in method for method in methods):
+        if _uses_fine_gray(lookup):
             text += " of the added terms in a Fine–Gray model"
         if any("sandwich" in method or "robust" in method for method in methods):
             text += ", with a robust variance"
         said.append(f"{text}.")
         # The first release asked less of a gain.
-        if lookup.record.versions.get("riskgain") != "0.1.0":
+        if not lookup.is_first_release:
             said.append(
                 "A gain was claimed only if that test was significant and the differences in "
                 "discrimination and in the Brier score, where estimated, favoured the larger model."

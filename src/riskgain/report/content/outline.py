@@ -1,5 +1,6 @@
 """The order of a summary and of a report, for every study."""
 
+import re
 import textwrap
 from typing import Protocol
 
@@ -21,7 +22,7 @@ from riskgain.report.content import (
 from riskgain.report.content.features import FEATURES
 from riskgain.report.content.limits import PAGE, SCREEN, SCREEN_LINES, SCREEN_WIDTH, Limits
 from riskgain.report.lookup import Lookup
-from riskgain.report.text import listing, plain_spaces
+from riskgain.report.text import plain_spaces
 
 
 class Study(Protocol):
@@ -70,22 +71,26 @@ def _answer(lookup: Lookup, limits: Limits) -> list[Paragraph]:
 def summary(record: Record) -> list[Block]:
     """What fits one screen."""
     lookup, study = Lookup(record), _STUDIES[record.study][1]
+    of_features = [block for feature in FEATURES for block in feature.summary(lookup, SCREEN)]
     blocks = [
         *_answer(lookup, SCREEN),
         *answer.technical(lookup, SCREEN),
         *cohort.describe(lookup, SCREEN),
         *study.summary(lookup, SCREEN),
-        *(block for feature in FEATURES for block in feature.summary(lookup, SCREEN)),
+        *of_features,
         *common.notes(lookup, SCREEN),
     ]
     optional = [block for block in blocks if isinstance(block, TextTable) and block.optional]
+    if not common.asked_for(lookup):
+        # The answer has a sentence for each feature, so their tables can give way too, but last.
+        optional = [block for block in of_features if isinstance(block, TextTable)][::-1] + optional
     left_out: list[str] = []
     while optional and sum(map(_height, blocks)) + len(left_out[:1]) > SCREEN_LINES:
         table = optional.pop()
         blocks.remove(table)
-        left_out.insert(0, table.title.lower())
+        left_out.insert(0, re.split(r":| \(", table.title)[0])
     if left_out:
-        blocks.append(Paragraph(f"The report also has {listing(left_out)}.", "aside"))
+        blocks.append(Paragraph(f"More tables are in the report: {'; '.join(left_out)}.", "aside"))
     return blocks
 
 

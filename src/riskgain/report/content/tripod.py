@@ -28,7 +28,7 @@ def checklist(lookup: Lookup, sections: Sequence[Section]) -> list[Section]:
     places = {section.title: _place(section) for section in sections}
     items = [
         (number, topic, where)
-        for number, topic, titles, answered in _items(lookup)
+        for number, topic, titles, answered in _items(lookup, sections)
         if answered and (where := "; ".join(places[title] for title in titles if title in places))
     ]
     numbers, topics, wheres = (list(column) for column in zip(*items, strict=True))
@@ -39,18 +39,25 @@ def checklist(lookup: Lookup, sections: Sequence[Section]) -> list[Section]:
     return [Section("TRIPOD+AI", [Paragraph(_LEAD), table])]
 
 
-def _items(lookup: Lookup) -> list[tuple[str, str, tuple[str, ...], bool]]:
+def _items(
+    lookup: Lookup, sections: Sequence[Section]
+) -> list[tuple[str, str, tuple[str, ...], bool]]:
     """Each item's number, topic and sections, and whether this study has anything to say on it."""
     record, methods, who = lookup.record, ("Methods",), ("Who was analysed",)
     supplied = any(model.kind in ("risk", "score") for model in record.models)
     fitted = any(model.kind not in ("risk", "score") for model in record.models)
     updated = any(model.recalibrates for model in record.models)
     described = bool(lookup.tables("characteristics"))
+    on_size = tuple(
+        section.title
+        for section in sections
+        if any(isinstance(b, Paragraph) and "Riley's criteria" in b.text for b in section.blocks)
+    )
     results = ("All models", "Performance", "At a risk threshold", "Subgroups")
     return [
         ("8a", "The outcome and its time horizon", methods, True),
         ("9a", "Selection of predictors", ("Selected markers",), True),
-        ("10", "Whether the sample is large enough", ("Sample size",), True),
+        ("10", "Whether the sample is large enough", on_size, True),
         ("11", "Handling of missing data", ("Missing values", "Methods"), True),
         ("12a", "Use of the data for development and evaluation", methods, fitted),
         ("12b", "Form of the predictors", methods, fitted),

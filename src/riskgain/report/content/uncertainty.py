@@ -18,6 +18,7 @@ _METHODS = {
     "bootstrap, corrected for optimism": "the bootstrap standard deviation of the optimism",
     "counts, delta method": "the counts, by the delta method",
 }
+_ON_LOGIT_SCALE = ("auc", "c_harrell", "c_uno")
 _SUPPLIED = ("risk", "score")
 #: The largest group of measures is "the other measures" once it has more than this many.
 _MOST_LISTED = 5
@@ -33,6 +34,10 @@ def sentences(lookup: Lookup) -> list[str]:
         if row.method and row.lower is not None
     ]
     said = _intervals(lookup, rows)
+    concordance = [row for row in rows if row.measure in _ON_LOGIT_SCALE and not row.reference]
+    if not lookup.is_first_release and any("percentile" not in _method(row) for row in concordance):
+        names = _all(dict.fromkeys(phrases.measure(lookup, row.measure) for row in concordance))
+        said.append(f"The limits for a model's own {names} were found on the logit scale.")
     resamples = lookup.settings.get("bootstrap")
     if resamples and any("bootstrap" in (row.method or "") for row in lookup.record.rows):
         seed = lookup.settings.get("seed")
