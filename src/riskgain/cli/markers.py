@@ -27,6 +27,13 @@ def _pairs(texts: list[str]) -> str | list[list[str]]:
     ),
     Option("--base", "FORMULA", "The model that each marker is added to."),
     Option(
+        "--leaders",
+        "N",
+        "How many of the best to resample: all of up to 30 markers, or else 20.",
+        kind=int,
+    ),
+    Option("--test-data", "PATH", "Other patients, in whom to judge the leaders."),
+    Option(
         "--pair",
         "A,B",
         "Two markers to compare with each other, or all. Repeatable.",
@@ -43,6 +50,7 @@ def _pairs(texts: list[str]) -> str | list[list[str]]:
     ),
     groups.CUTS,
     *groups.DESIGN,
+    *groups.INCOMPLETE,
     groups.AS_GIVEN,
     groups.LABELS,
     *groups.RESAMPLING,

@@ -1,5 +1,7 @@
 """The measures. Each is declared once, beside its arithmetic, in its family's file."""
 
+from functools import cache
+
 from riskgain.measures import (
     calibration,
     calibration_cox,
@@ -47,6 +49,7 @@ def catalogue(for_groups: bool) -> dict[str, Measure]:
     return {measure.id: measure for measure in sorted(measures, key=_place)}
 
 
+@cache
 def _place(measure: Measure) -> tuple[int, int]:
     file = measure.compute.__module__.rpartition(".")[2]
     return FAMILIES.index(measure.family), __all__.index(file) if file in __all__ else len(__all__)

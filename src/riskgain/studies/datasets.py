@@ -1,5 +1,6 @@
 """From a table and its models to the patients that can be used, and the scheme that suits them."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,6 +12,7 @@ from riskgain.cohort.patients import Patients, Rows
 from riskgain.cohort.selection import Design, merged_gaps
 from riskgain.errors import InputError, check_limit
 from riskgain.formulas.formula import gaps_of
+from riskgain.models.panel.regression import PanelRegression
 from riskgain.models.specification import Specification
 from riskgain.numerics.jit import Array
 from riskgain.results.missing import incomplete_rows
@@ -33,6 +35,10 @@ def dataset_of(
     incomplete: Incomplete | None = None,
 ) -> Dataset:
     """The rows in which the outcome and every model have what they need, or can be given it."""
+    if design.time is not None and any(isinstance(model, PanelRegression) for model in models):
+        # A panel is Fine and Gray's model. Against another family, even noise could gain.
+        design = copy.copy(design)
+        design.fine_gray = True
     gaps: dict[str, Array] = {}
     for model in models:
         gaps = merged_gaps(gaps, model.gaps(data.column))

@@ -65,6 +65,12 @@ def refuse_mismatches(specifications: list[Specification], design: Design) -> No
         raise InputError(
             "Risks need the time that they are for: give horizon= (--horizon). Scores need none."
         )
+    has_panel = any(isinstance(model, PanelRegression) for model in specifications)
+    if has_panel and getattr(design.outcome, "competing", None) == "cause-specific":
+        raise InputError(
+            "competing='cause-specific' cannot go with lasso(), ridge() or best(), which choose "
+            "markers for the event's own risk by Fine–Gray. Leave it out."
+        )
     if not has_fitted:
         for option in ("fit_until", "competing"):
             if getattr(design.outcome, option) is not None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from riskgain.cohort.patients import Patients, Rows
+from riskgain.formulas import terms as formula_terms
 from riskgain.formulas.categories import levels_present
 from riskgain.formulas.formula import Coding, Formula, PanelTerm
 from riskgain.numerics.jit import Array
@@ -94,12 +95,12 @@ class Candidates:
             rows = filled(patients.rows, self.fills(patients.rows, self._coded))
             codings = [other.coding(rows, self.rows) for other in self._others]
             store, start = Store(sum(len(own.products) for own in codings), len(rows)), 0
-            for coding in codings:
+            for other, coding in zip(self._others, codings, strict=True):
                 for place, column in enumerate(coding.matrix(rows).columns, start):
                     store.put(place, column)
                 first, start = len(self._numeric) + start, start + len(coding.products)
-                (label,) = coding.terms
-                members.append(Member(label, range(first, first + len(coding.products)), coding))
+                own = range(first, first + len(coding.products))
+                members.append(Member(label_of(other), own, coding))
             stores.append((store, np.arange(len(rows))))
         return members, Standardised(stores, patients.masses.w[0])
 
@@ -108,7 +109,8 @@ class Candidates:
         categories = {
             factor.node.value
             for other in self._others
-            for factor in other.terms[0]
+            for term in other.terms
+            for factor in term
             if factor.function == "C"
         }
         return {
@@ -116,6 +118,11 @@ class Candidates:
             for name in dict.fromkeys(names)
             if name not in self._free
         }
+
+
+def label_of(marker: Formula) -> str:
+    """A marker in the user's words."""
+    return " + ".join(map(formula_terms.label_of, marker.terms))
 
 
 def _fill(rows: Rows, name: str, as_categories: bool, whole: Rows) -> Fill:
@@ -154,8 +161,8 @@ def joined(free: Coding, chosen: Sequence[Coding]) -> Coding:
     """The free terms' coding, then that of each chosen marker."""
     factors, products, terms = list(free.factors), list(free.products), dict(free.terms)
     for coding in chosen:
-        (label,) = coding.terms
-        terms[label] = list(range(len(products), len(products) + len(coding.products)))
+        for label, places in coding.terms.items():
+            terms[label] = [len(products) + place for place in places]
         products += [
             tuple((len(factors) + factor, column) for factor, column in product)
             for product in coding.products

@@ -1,5 +1,6 @@
 """A formula with a `lasso`, `ridge` or `best` term."""
 
+import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,9 +8,10 @@ import numpy as np
 
 from riskgain.cohort.patients import Patients, Rows
 from riskgain.errors import InputError
-from riskgain.formulas.formula import Coding, Formula
+from riskgain.formulas.formula import Coding, Formula, PanelTerm
 from riskgain.measures.views import Predictions
 from riskgain.models.fitted import FittedModel
+from riskgain.models.imputation.sets import ChainedSets
 from riskgain.models.panel.candidates import Candidates, Fill, Member, filled, joined
 from riskgain.models.panel.likelihood import likelihood_of
 from riskgain.models.panel.penalised import Penalised, Shrunk
@@ -26,14 +28,22 @@ _MOST_NAMED = 5
 
 
 class PanelRegression(Specification):
-    """`read` gives a column of the training table without keeping it."""
+    """`read` gives a column without keeping it. `term` stands in for the formula's own panel."""
 
     flexible = True
 
-    def __init__(self, name: str, formula: Formula, read: Callable[[str], Column], seed: int):
+    def __init__(
+        self,
+        name: str,
+        formula: Formula,
+        read: Callable[[str], Column],
+        seed: int,
+        term: PanelTerm | None = None,
+    ) -> None:
         super().__init__(name, formula.text, formula.columns)
-        assert formula.panel
-        self.formula, self.term, self.read, self.seed = formula, formula.panel, read, seed
+        term = term or formula.panel
+        assert term
+        self.formula, self.term, self.read, self.seed = formula, term, read, seed
         self.free = Regression(name, formula.with_members([]))
 
     @property
@@ -41,13 +51,24 @@ class PanelRegression(Specification):
         others = [name for other in self.term.others for name in other.columns]
         return list(dict.fromkeys([*self.columns, *self.term.columns, *others]))
 
+    def gaps(self, column: Callable[[str], Column]) -> dict[str, Array]:
+        for other in self.term.others:
+            # This declares the columns that it takes as codes. Its gaps cost no row.
+            other.gaps(column)
+        return self.formula.gaps(column)
+
     def train(self, patients: Patients, start: Training | None = None) -> "PanelTraining":
         if patients.cohort.kind == "groups":
             raise InputError(
                 f"{self.term.kind}() needs a binary or a time-to-event outcome. For groups, use a "
                 "plain formula, or join them into two."
             )
-        free = self.free.train(_for_incidence(patients))
+        if patients.imputed and not isinstance(patients.imputed, ChainedSets):
+            raise InputError(
+                f"imputed= cannot go with {self.term.kind}(), since each set would choose other "
+                "markers. Give the rows with their gaps, which are then filled in each fold."
+            )
+        free = self.free.train(_as_fitted(patients))
         candidates = Candidates(self.term, self.columns, self.read, patients.rows)
         if not candidates:
             raise InputError(
@@ -100,8 +121,14 @@ class PanelTraining(Training):
         """Medians, scales, the penalty and the choice all start afresh."""
         if (places := self.candidates.places_of(patients.rows)) is None:
             return self.specification.train(patients)
-        free = self._free.retrain(_for_incidence(patients))
+        free = self._free.retrain(_as_fitted(patients))
         return PanelTraining(self.specification, patients, free, self.candidates, places)
+
+    def in_set(self, patients: Patients) -> Training:
+        other = copy.copy(self)
+        other.patients = patients
+        vars(other).pop("predictions", None)
+        return other
 
     def contains(self, other: Training) -> bool:
         return self._free.contains(other)
@@ -128,8 +155,8 @@ class PanelTraining(Training):
                 f"In {name!r}, gaps in {_some(list(gaps))} were filled with the training rows' "
                 f"median or commonest category. {worst!r} lacks the most: {gaps[worst]:,} values."
             )
-        if self.patients.cohort.competes_in_fits and not self.patients.cohort.fine_gray:
-            yield f"{name!r} is a Fine–Gray model, as {term.kind}() is under competing risks."
+        if self.patients.cohort.competes_in_fits:
+            yield f"Under competing risks, {term.kind}() makes every formula a Fine–Gray model."
         yield from self._free.notes()
 
     def _fit_best(self, members: list[Member], markers: Standardised) -> None:
@@ -197,12 +224,12 @@ class PanelTraining(Training):
         return joined(self._free.fit.coding, codings), self.candidates.fills(rows, names)
 
 
-def _for_incidence(patients: Patients) -> Patients:
-    """Under competing risks, markers are chosen for the event's own risk, by Fine–Gray."""
+def _as_fitted(patients: Patients) -> Patients:
+    """One imputed set, if there are any; and Fine and Gray's model under competing risks."""
     cohort = patients.cohort
-    if cohort.fine_gray or not cohort.competes_in_fits:
-        return patients
-    return Patients(replace(cohort, fine_gray=True), patients.rows)
+    if cohort.competes_in_fits and not cohort.fine_gray:
+        cohort = replace(cohort, fine_gray=True)
+    return Patients(cohort, patients.rows)
 
 
 def _some(names: Sequence[str]) -> str:

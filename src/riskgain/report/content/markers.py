@@ -1,7 +1,8 @@
 """The summary and the report of `markers`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
+from typing import Any
 
 from riskgain.records import Estimate
 from riskgain.records.parts import parts_of
@@ -22,6 +23,10 @@ _MAIN_TESTS = ("lr_test", "wald_test")
 _IMPORTANCE = ("ev", "dn1", "ds1")
 _FLATTERED = (
     "The leaders of a screen are flattered by their selection: expect less of them in new patients."
+)
+_ORDER = (
+    "Markers are in order of their p-values, each from its own complete rows. q is the p-value "
+    "adjusted for the false discovery rate, over all the markers tested."
 )
 #: Measures side by side in one table.
 _ACROSS = 4
@@ -48,23 +53,62 @@ def opening(lookup: Lookup, limits: Limits) -> list[Paragraph]:
     )
     said = any("flattered" in note for note in lookup.record.notes[: limits.notes])
     flattered = "" if len(q_values) < 2 or (said and limits.brief) else _FLATTERED
-    rest = " ".join(filter(None, [_leader(lookup), flattered]))
+    honest = _picking(lookup) or _replicated(lookup)
+    rest = " ".join(filter(None, [_leader(lookup, not honest), honest or flattered]))
     return [Paragraph(answer, "answer"), Paragraph(rest)]
 
 
-def _leader(lookup: Lookup) -> str:
+def _leader(lookup: Lookup, with_value: bool) -> str:
     for name in _usable(lookup)[:1]:
+        first = f"{lookup.named(name)} has the strongest evidence"
+        if not with_value:
+            return f"{first}."
         row = lookup.first(lookup.marker_measure, name, lookup.base)
         if row and row.estimate is not None:
             label = ("change in " if lookup.base else "") + in_sentence(lookup.label(row.measure))
             value = estimate_in_words(lookup, row, signed=bool(lookup.base))
-            return f"{lookup.named(name)} ranks first ({label} {value})."
+            return f"{first} ({label} {value})."
     return ""
+
+
+def _auc_change(lookup: Lookup, entry: Mapping[str, Any]) -> str:
+    row = Estimate("auc", estimate=entry["difference"], lower=entry["lower"], upper=entry["upper"])
+    against = "" if lookup.base else " from 0.5"
+    return f"changes the AUC{against} by {estimate_in_words(lookup, row, signed=True)}"
+
+
+def _picking(lookup: Lookup) -> str:
+    """The gain of the screen's best marker, free of the flattery of having picked it."""
+    for entry in lookup.entries("best_marker"):
+        if entry["measure"] == "auc" and entry["difference"] is not None:
+            return (
+                f"Picking the best marker {_auc_change(lookup, entry)} in patients who had no "
+                f"part in the choice (cross-validation); {entry['share']:.0%} of the folds picked "
+                "this one. The leaders' own values are flattered by their selection."
+            )
+    return ""
+
+
+def _replicated(lookup: Lookup) -> str:
+    for entry in lookup.entries("replication"):
+        leads = [entry["model"]] == _usable(lookup)[:1] and entry["measure"] == "auc"
+        if leads and entry["validation"] == "external" and entry["difference"] is not None:
+            return (
+                f"In the test data ({entry['n']:,} rows) it {_auc_change(lookup, entry)}. The "
+                "values from the screen's own rows are flattered by the selection."
+            )
+    return ""
+
+
+def _judged(lookup: Lookup) -> list[str]:
+    """The markers whose values stand in one table: corrected and apparent ones never mix."""
+    resampled = lookup.settings.get("bootstrap")
+    return _usable(lookup)[: lookup.settings.get("leaders") if resampled else None]
 
 
 def summary(lookup: Lookup, limits: Limits) -> list[Block]:
     """The leaders."""
-    names, more = first_few(_usable(lookup), limits.rows, "markers")
+    names, more = first_few(_judged(lookup), limits.rows, "markers")
     tests = [lookup.marker_test(name) for name in names]
     columns = [_sizes(tests)]
     if lookup.base:
@@ -75,8 +119,10 @@ def summary(lookup: Lookup, limits: Limits) -> list[Block]:
     columns += [p_column(tests), _q_column(tests)]
     wanted = (name for total in asked_for(lookup) for name in (*parts_of(total), total))
     asked = [name for name in lookup.present(wanted) if name not in _MAIN_TESTS]
+    title = "Leading markers, as selected" if lookup.settings.get("leaders") else "Leading markers"
     return [
-        *text_tables("Leading markers", [("Marker", [*map(lookup.named, names)])], columns, [more]),
+        *text_tables(title, [("Marker", [*map(lookup.named, names)])], columns, [more]),
+        *_replication(lookup, limits, ["auc"]),
         *_tables(lookup, limits, "Measures asked for", asked, None),
         *(_tables(lookup, limits, "Changes asked for", asked, lookup.base) if lookup.base else []),
         *_unusable(lookup, limits),
@@ -98,6 +144,7 @@ def sections(lookup: Lookup, limits: Limits) -> list[Section]:
         *meanings(lookup, lookup.measures),
     ]
     return [
+        Section("The gain in other patients", _held_out(lookup, limits)),
         Section("Markers", ranking),
         Section("Marker against marker", _contrasts(lookup, limits)),
     ]
@@ -146,7 +193,7 @@ def _column(lookup: Lookup, rows: Sequence[Estimate | None], *, interval: bool) 
 def _tables(
     lookup: Lookup, limits: Limits, title: str, measures: Sequence[str], reference: str | None
 ) -> list[TextTable]:
-    names, more = first_few(_usable(lookup), limits.rows, "markers")
+    names, more = first_few(_judged(lookup), limits.rows, "markers")
     columns = _values(lookup, names, measures, reference, interval=not limits.brief)
     rows = [row for name in names for row in lookup.rows_of(name, reference)]
     notes = [more, *footnotes(lookup, limits, [row for row in rows if row.measure in measures])]
@@ -190,7 +237,7 @@ def _associations(lookup: Lookup, limits: Limits) -> list[TextTable]:
         p_column(tests),
         _q_column(tests),
     ]
-    notes = [more, "q is the p-value adjusted for the false discovery rate."]
+    notes = [more, _ORDER]
     notes += footnotes(lookup, limits, [*tests, *(row for rows in ratios.values() for row in rows)])
     return text_tables("Association with the outcome", labels, values, notes)
 
@@ -208,20 +255,61 @@ def _unusable(lookup: Lookup, limits: Limits) -> list[Paragraph]:
     return [Paragraph(text, "note") for text in (*texts, more) if text]
 
 
-def _contrasts(lookup: Lookup, limits: Limits) -> list[TextTable]:
-    entries, more = first_few(lookup.entries("marker_comparisons"), limits.rows, "comparisons")
-    labels = [
-        ("Measure", [lookup.label(entry["measure"]) for entry in entries]),
-        ("Marker", words(entries, "model")),
-        ("Against", words(entries, "reference")),
-    ]
+def _differences(lookup: Lookup, entries: Sequence[Mapping[str, Any]]) -> list[Column]:
     differences = [
         numbers.with_interval(entry["difference"], entry["lower"], entry["upper"], signed=True)
         for entry in entries
     ]
-    values = [
+    return [
         ("Rows", [numbers.count(entry["n"]) for entry in entries]),
         (f"Difference ({lookup.interval})", differences),
         ("p", [numbers.p_value(entry["p_value"]) for entry in entries]),
     ]
-    return text_tables("Paired comparisons of markers", labels, values, [more])
+
+
+def _measure_names(lookup: Lookup, entries: Sequence[Mapping[str, Any]]) -> Column:
+    return "Measure", [lookup.label(entry["measure"]) for entry in entries]
+
+
+def _held_out(lookup: Lookup, limits: Limits) -> list[TextTable]:
+    entries = lookup.entries("best_marker")
+    labels, values = [_measure_names(lookup, entries)], _differences(lookup, entries)
+    picking = text_tables("Picking the best marker, cross-validated", labels, values, [])
+    return [*picking, *_replication(lookup, limits, ["auc", "brier"])]
+
+
+def _replication(lookup: Lookup, limits: Limits, measures: Sequence[str]) -> list[TextTable]:
+    wanted = [entry for entry in lookup.entries("replication") if entry["measure"] in measures]
+    entries, more = first_few(wanted, 3 if limits.brief else limits.rows, "rows")
+    names = [lookup.named(entry["model"]) for entry in entries]
+    labels = [("Marker", names), _measure_names(lookup, entries)]
+    return text_tables(
+        "The leaders in the test data", labels, _differences(lookup, entries), [more]
+    )
+
+
+def _contrasts(lookup: Lookup, limits: Limits) -> list[TextTable]:
+    entries, more = first_few(lookup.entries("marker_comparisons"), limits.rows, "comparisons")
+    labels = [
+        _measure_names(lookup, entries),
+        ("Marker", words(entries, "model")),
+        ("Against", words(entries, "reference")),
+    ]
+    return text_tables(
+        "Paired comparisons of markers", labels, _differences(lookup, entries), [more]
+    )
+
+
+def follow_up(lookup: Lookup) -> list[str]:
+    """Sentences for the methods, on what was done after the tests."""
+    said, leaders = [], lookup.settings.get("leaders")
+    if leaders and lookup.settings.get("bootstrap"):
+        said.append(f"Only the {leaders} markers with the smallest p-values were resampled.")
+    if lookup.entries("best_marker"):
+        said.append(
+            "The gain from picking the best marker was cross-validated, with the marker of the "
+            "best score test picked anew in each training fold."
+        )
+    if lookup.entries("replication"):
+        said.append("The leading markers' models were then evaluated in separate test data.")
+    return said

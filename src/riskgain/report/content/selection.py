@@ -4,7 +4,7 @@ from typing import Any
 
 from riskgain.report import numbers
 from riskgain.report.blocks import Block, Paragraph, Section, text_tables
-from riskgain.report.content import phrases
+from riskgain.report.content import markers, phrases
 from riskgain.report.content.feature import Feature
 from riskgain.report.content.limits import Limits, first_few
 from riskgain.report.content.tables import words
@@ -48,7 +48,10 @@ def _choice(lookup: Lookup, panel: Entry) -> str:
     if not panel["folds"]:
         return said
     stable = sum(entry["share"] >= _STABLE for entry in chosen)
-    return f"{said} At least {_STABLE:.0%} of the folds also chose {stable or 'none'} of them."
+    which = f"{stable} of them" if stable else "none of them"
+    if stable == len(chosen):
+        which = "it" if stable == 1 else "each"
+    return f"{said} At least {_STABLE:.0%} of the folds also chose {which}."
 
 
 def _sections(lookup: Lookup, limits: Limits) -> list[Section]:
@@ -86,25 +89,25 @@ def _table(lookup: Lookup, limits: Limits, panel: Entry) -> list[Any]:
 
 
 def _methods(lookup: Lookup) -> list[str]:
-    return [sentence for panel in lookup.entries("panels") for sentence in _described(panel)]
+    return [*map(_described, lookup.entries("panels")), *markers.follow_up(lookup)]
 
 
-def _described(panel: Entry) -> list[str]:
+def _described(panel: Entry) -> str:
     method, offered = _method(panel), f"{panel['candidates']:,} markers"
     again = " This was repeated within each training fold." if panel["folds"] else ""
     if method == "best":
-        return [
+        return (
             f"For {panel['model']}, the {panel['chosen']} of {offered} with the best score tests "
             f"given the other terms were fitted without a penalty.{again}"
-        ]
+        )
     if method == "elastic net":
         method = f"elastic-net (α = {panel['alpha']:g})"
     how = "chosen by the deviance in five inner folds" if panel["tuned"] else "fixed beforehand"
     size = "" if panel["penalty"] is None else f" ({panel['penalty']:.3g})"
-    return [
+    return (
         f"For {panel['model']}, {offered} were standardised and given a {method} penalty{size}, "
         f"{how}; other terms were not penalised.{again}"
-    ]
+    )
 
 
 def _sources(lookup: Lookup) -> list[str]:

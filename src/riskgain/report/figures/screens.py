@@ -20,9 +20,9 @@ _SMALLEST_P = 1e-300
 _LEADER_LINE = {"arrowstyle": "-", "color": "#aaaaaa", "linewidth": 0.5, "relpos": (0, 0.5)}
 
 
-def _values(lookup: Lookup, line: Line, reference: str | None) -> Floats:
+def _values(lookup: Lookup, line: Line, reference: str | None, field: str = "estimate") -> Floats:
     rows = [lookup.get(line, name, reference) for name in lookup.models]
-    return style.floats(row.estimate if row else None for row in rows)
+    return style.floats(getattr(row, field) if row else None for row in rows)
 
 
 def _points(ax: Axes, x: Floats, y: Floats, *, strong: bool) -> Key:
@@ -65,7 +65,11 @@ def volcano(lookup: Lookup, ax: Axes | None, measure: str | None) -> Axes:
     """Each marker's gain against its p-value."""
     line = line_of(lookup, measure, lookup.marker_measure)
     gains = any(row.reference for row in lookup.rows(line.measure))
-    x = _values(lookup, line, lookup.base if gains else None)
+    # Where only the leaders were corrected for optimism, apparent values are all that compare.
+    apparent = bool(lookup.settings.get("leaders"))
+    x = _values(
+        lookup, line, lookup.base if gains else None, "apparent" if apparent else "estimate"
+    )
     tests = [lookup.marker_test(name) for name in lookup.models]
     y = -np.log10(
         np.maximum(style.floats(test.p_value if test else None for test in tests), _SMALLEST_P)
@@ -80,7 +84,8 @@ def volcano(lookup: Lookup, ax: Axes | None, measure: str | None) -> Axes:
     ax.axvline(0, **GUIDE)
     _label_leaders(ax, lookup.models, x, y)
     label = lookup.line_label(line)
-    lettering.label(ax, f"Change in {in_sentence(label)}" if gains else label, "−log₁₀ p")
+    label = f"Change in {in_sentence(label)}" if gains else label
+    lettering.label(ax, f"{label}, apparent" if apparent else label, "−log₁₀ p")
     lettering.legend(ax, key)
     return ax
 

@@ -54,22 +54,22 @@ class Checkpoint:
         ):
             raise self._foreign(f"other {', '.join(changed)}")
 
-    def find(self, marker: str, digest: str) -> Any:
-        """What was kept for a marker; or None, also if its file is damaged."""
-        kept = self._read(self._file(marker))
+    def find(self, marker: str, digest: str, stage: str) -> Any:
+        """What was kept of a marker's stage; or None, also if its file is damaged."""
+        kept = self._read(self._file(marker, stage))
         if kept is None or kept.pop("checksum", None) != _checksum(kept):
             return None
         if kept["digest"] != digest:
             raise self._foreign(f"other data for the marker {marker!r}")
         return kept["content"]
 
-    def keep(self, marker: str, digest: str, content: Any) -> None:
+    def keep(self, marker: str, digest: str, content: Any, stage: str) -> None:
         kept = {"digest": digest, "content": content}
-        self._write(self._file(marker), kept | {"checksum": _checksum(kept)})
+        self._write(self._file(marker, stage), kept | {"checksum": _checksum(kept)})
 
     @staticmethod
-    def _file(marker: str) -> str:
-        return f"marker-{hashlib.sha256(ascii(marker).encode()).hexdigest()[:32]}.json"
+    def _file(marker: str, stage: str) -> str:
+        return f"marker-{hashlib.sha256(ascii(marker).encode()).hexdigest()[:32]}-{stage}.json"
 
     def _read(self, name: str) -> dict[str, Any] | None:
         try:

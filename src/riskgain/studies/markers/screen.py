@@ -1,36 +1,40 @@
 """`markers`: which of these markers add most?"""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Unpack, cast
-
-import numpy as np
+from typing import Any, Literal, Unpack
 
 from riskgain.cohort import checks
 from riskgain.cohort.outcomes import Groups, Outcome, Survival, as_outcome
 from riskgain.cohort.patients import Patients
 from riskgain.errors import InputError
-from riskgain.formulas.formula import Formula
-from riskgain.inference import intervals
-from riskgain.inference.workers import single_threaded_blas, spread_over_workers
-from riskgain.measures import catalogue
+from riskgain.inference.workers import single_threaded_blas
 from riskgain.measures.views import Options
-from riskgain.records import Estimate, MeasureInfo, ModelInfo, Record, Table
-from riskgain.records.parts import Part
+from riskgain.records import ModelInfo, Record, Table
 from riskgain.results.characteristics import characteristics
+from riskgain.results.markers import (
+    FULL,
+    Found,
+    descriptions,
+    is_performance,
+    ranked,
+    screened_sample,
+    with_resampled,
+)
 from riskgain.results.notes import design_notes
 from riskgain.results.result import Result
-from riskgain.results.rows import describe
-from riskgain.results.sample import describe_sample, versions
+from riskgain.results.sample import versions
 from riskgain.studies import inputs
-from riskgain.studies.compare import compare
+from riskgain.studies.incomplete import Incomplete
 from riskgain.studies.inputs import Data, Reading
 from riskgain.studies.labels import checked_labels
 from riskgain.studies.markers.checkpoint import Checkpoint, fingerprint
-from riskgain.studies.markers.listing import FULL, list_markers, list_pairs, term_of
-from riskgain.studies.markers.one_marker import IMPORTANCE, Marker, Screen
-from riskgain.tables.columns import Column
+from riskgain.studies.markers.comparisons import Comparer
+from riskgain.studies.markers.listing import Marker, count_leaders, list_markers, list_pairs
+from riskgain.studies.markers.one_marker import Screen
+from riskgain.studies.markers.passes import Passes
+from riskgain.studies.markers.picking import best_marker
 from riskgain.typing import (
     ColumnLike,
     Cuts,
@@ -42,7 +46,10 @@ from riskgain.typing import (
     TableLike,
 )
 from riskgain.validation import request, thresholds
+from riskgain.validation.evaluation import Question
 from riskgain.validation.schemes.optimism import OptimismBootstrap
+
+_DESCRIBED = 10  # leaders in Table 1
 
 
 def markers(
@@ -51,12 +58,17 @@ def markers(
     markers: Formulas,
     *,
     base: str | None = None,
+    leaders: int | None = None,
+    test_data: TableLike | None = None,
     pairs: Pairs | None = None,
     measures: Measures = "standard",
     cuts: Cuts | None = None,
     weights: ColumnLike | None = None,
     cluster: ColumnLike | None = None,
     prevalence: Numbers | None = None,
+    incomplete: Literal["impute", "drop"] = "impute",
+    auxiliary: str | Sequence[str] | None = None,
+    imputations: int | None = None,
     recalibrate: bool = True,
     labels: Mapping[str, str] | None = None,
     bootstrap: int | None = None,
@@ -68,7 +80,7 @@ def markers(
 ) -> Result:
     """Rank markers by what each adds to a base model, or by what each explains alone.
 
-    Each marker uses its own complete rows, with the base refitted on them.
+    Each is tested on its own complete rows. Its resampled values are those of `compare`.
 
     Args:
         data: A table or a file's path. Parquet is read one column at a time.
@@ -76,15 +88,21 @@ def markers(
         markers: Columns, patterns such as "prot_*" and formulas; or a mapping from names to them.
         base: The formula that each marker is added to. Without it, the model of all the markers
             together gets a row too, if there are at most 30.
-        pairs: Pairs of markers to compare by a paired bootstrap on their common rows, or "all".
+        leaders: How many of the best to resample: all of up to 30 markers, or else 20. If that
+            leaves any out, the gain of picking the best one is cross-validated.
+        test_data: Other patients, in whom to judge the leaders instead.
+        pairs: Pairs of markers to compare by a paired bootstrap, or "all".
         measures: Ids to report beside the usual ones, or "all".
         cuts: Risk thresholds, or "tertiles", "quartiles" or "quintiles".
         weights: Sampling weights.
         cluster: What groups rows that are not independent.
         prevalence: For a case-control study, the population's risk.
+        incomplete: Whether resampled values "impute" the gaps in predictors, or "drop" the rows.
+        auxiliary: Other columns that help to impute.
+        imputations: The number of imputed sets, 20 by default.
         recalibrate: Whether predictiveness describes the risks after recalibration.
         labels: The words to show for columns and markers, such as {"crp": "C-reactive protein"}.
-        bootstrap: The resamples for each marker, 200 by default. With 0, values are apparent.
+        bootstrap: The resamples for each leader, 200 by default. With 0, values are apparent.
         level: The intervals' level.
         seed: Fixes the resamples.
         n_jobs: The number of workers; all cores by default. It never changes a number.
@@ -92,234 +110,177 @@ def markers(
         **reading: `sheet`, `decimal`, `encoding`, `separator`, `missing` and `below_limit`.
 
     Returns:
-        A result whose models are the markers, the most useful first.
+        A result whose models are the markers, the best evidence first.
 
     >>> import riskgain as rg
     >>> result = rg.markers(rg.example("pima"), "type", ["bp", "glu", "skin"], base="age + bmi")
     >>> result.table.model.iloc[0]
     'glu'
     """
-    outcome, ids = as_outcome(outcome), request.requested_ids(measures)
     plan, level = inputs.resampling(bootstrap, 200, seed, n_jobs), checks.proportion("level", level)
+    ids, options = request.requested_ids(measures), Options(recalibrate=bool(recalibrate))
     roles = {"weights": weights, "cluster": cluster}
     named = [base, *(text for _, text in inputs.by_name("markers", markers))]
-    table = Data(data, outcome, roles, named, reading)
-    design = table.design(prevalence)
+    table = Data(data, as_outcome(outcome), roles, named, reading)
+    screen = _screen(table, base, prevalence, Question([], ids, plan, level, cuts, options))
+    listed = list_markers(markers, table, screen.formula)
+    follow_up = _FollowUp(
+        count_leaders(leaders, listed),
+        leaders is not None,
+        list_pairs(pairs, listed, plan.count),
+        None if test_data is None else _test_table(test_data, table, screen, named, reading),
+        Incomplete.checked(incomplete, auxiliary, imputations, None, plan),
+    )
+    shared = roles | {"prevalence": prevalence, "recalibrate": bool(recalibrate), "level": level}
+    shared |= {"incomplete": incomplete, "auxiliary": auxiliary, "imputations": imputations}
+    shared |= {"bootstrap": plan.count, "seed": plan.seed}
+    settings = _settings(screen, table, shared | {"base": base})
+    given = {"markers": markers, "pairs": pairs, "labels": checked_labels(labels, table, listed)}
+    store = _checkpoint(checkpoint, screen, table, follow_up.gaps, settings)
+    passes = Passes(screen, Comparer(table, screen.formula, shared | {"n_jobs": n_jobs}), store)
+    record = _run(passes, listed, follow_up, settings | inputs.described({**given, **reading}))
+    tables = [own.table for own in (table, follow_up.test) if own]
+    return Result(record, [own.path for own in tables if own.path])
+
+
+@dataclass(frozen=True)
+class _FollowUp:
+    """What comes after the tests."""
+
+    leaders: int
+    leaders_given: bool
+    pairs: list[tuple[Marker, Marker]]
+    test: Data | None
+    gaps: Incomplete | None
+
+
+def _run(
+    passes: Passes, listed: Mapping[str, Marker], then: _FollowUp, settings: Mapping[str, Any]
+) -> Record:
+    screen, comparer, test = passes.screen, passes.comparer, then.test
+    found = ranked(passes.test(list(listed.values())), screen.test)
+    usable = [listed[name] for name, rows in found.items() if any(map(is_performance, rows))]
+    full = [usable.pop()] if usable and usable[-1].name == FULL else []
+    leaders, resamples = usable[: then.leaders], screen.question.plan.count
+    selects = len(leaders) < len(usable) and bool(resamples or test or then.leaders_given)
+    if resamples:
+        found = with_resampled(found, passes.resample([*leaders, *full]), selects)
+    tables = [comparer.pairs(then.pairs)] if then.pairs else []
+    if test:
+        tables.append(comparer.replication(leaders, test))
+    elif selects:
+        tables += _picking(screen, comparer, usable, then.gaps)
+    settled = {
+        "data": comparer.data.table.source,
+        "test_data": test and (test.table.source or "(table)"),
+        "leaders": len(leaders) if selects else None,
+    }
+    in_order = [listed[name] for name in found]
+    return _record(screen, comparer, in_order, found, tables, {**settings, **settled})
+
+
+def _screen(data: Data, base: str | None, prevalence: Numbers | None, question: Question) -> Screen:
+    design, outcome = data.design(prevalence), data.outcome
     if isinstance(outcome, Groups) or (isinstance(outcome, Survival) and len(design.horizons) != 1):
         raise InputError(
             "markers needs a binary outcome, or a time-to-event one with one horizon= (--horizon)."
         )
-    formula = table.formula("1" if base is None else base)
-    listed = list_markers(markers, table, formula)
-    labels = checked_labels(labels, table, listed)
-    paired = list_pairs(pairs, listed, plan.count)
+    formula = data.formula("1" if base is None else base)
+    formula = formula.without_special_terms("in markers", panel_only=True)
+    columns = {name: data.column(name) for name in formula.columns}
     with single_threaded_blas():
-        columns = {name: table.column(name) for name in formula.columns}
-        screen = Screen(
-            design, formula, columns, ids, cuts, Options(recalibrate=bool(recalibrate)), plan, level
-        )
-    if cuts is not None and not screen.with_cuts:
+        screen = Screen(design, formula, columns, question)
+    if question.cuts is not None and not screen.question.with_cuts:
         raise InputError(
             "cuts= applies to none of these measures. Ask for one, such as measures=['nri']."
         )
-    settings = inputs.described(
-        {
-            "outcome": outcome,
-            "base": base,
-            "measures": screen.asked or "standard",
-            "cuts": cuts,
-            **{role: inputs.column_label(given) for role, given in roles.items()},
-            "prevalence": prevalence,
-            "recalibrate": bool(recalibrate),
-            "bootstrap": plan.count,
-            "level": level,
-            "seed": plan.seed,
-        }
-    )
-    store = None
-    if checkpoint is not None:
-        digest = fingerprint([*design.columns.values(), *columns.values()])
-        store = Checkpoint(
-            Path(checkpoint), settings | {"data": digest, "version": versions()["riskgain"]}
-        )
-    found = _ranked(
-        _with_q_values(_evaluate_all(screen, listed, table, store, plan.n_jobs), screen.test),
-        screen.test,
-    )
+    return screen
 
-    shared = {
-        **roles,
-        "prevalence": prevalence,
-        "recalibrate": recalibrate,
-        "bootstrap": plan.count,
-        "level": level,
-        "seed": seed,
-        "n_jobs": n_jobs,
-    }
-    contrasts, unpaired = _contrast(table, paired, formula, shared)
-    rows, masses = (
-        [row for own in found.values() for row in own],
-        screen.complete.dataset.patients.masses,
-    )
-    settings |= {
-        "data": table.table.source,
-        "markers": inputs.described(markers),
-        "pairs": inputs.described(pairs),
-        "labels": labels,
-        **reading,
-    }
-    settings |= {
-        "cuts": sorted({row.at for row in rows if row.at is not None}) or None,
-        "categories": settings["cuts"],
-    }
-    settings["validation"] = OptimismBootstrap().describe(plan).id
-    if design.time is not None:
-        settings["fit_until"] = design.fit_until if np.isfinite(design.fit_until) else "end"
-    notes = [
-        *unpaired,
-        *screen.complete.training.notes(),
-        *design_notes(design, masses),
-        *table.table.notes,
-    ]
-    if screen.with_cuts and cuts is None:
-        notes.append(thresholds.DEFAULT_CUTS)
-    sample = describe_sample(design, screen.complete.dataset.selection, masses)
-    if design.automatic_censoring and masses.cohort.censored:
-        sample = replace(
-            sample,
-            censoring="Censoring was allowed for by inverse Kaplan–Meier weights, in strata for "
-            "any marker whose predictions it depends on.",
+
+def _test_table(
+    given: TableLike, data: Data, screen: Screen, named: list[Any], reading: Reading
+) -> Data:
+    """The test data, checked before the screen is run as far as every marker needs them."""
+    if not all(isinstance(role, str) for role in data.roles.values()):
+        raise InputError(
+            "With test_data=, give the outcome, weights and clusters by their columns' names."
         )
-    kind = screen.complete.training.info.kind
-    models = [ModelInfo(name, kind, listed[name].source) for name in found]
-    leading = [column for name in list(found)[:10] for column in listed[name].formula.columns]
-    table_1 = _characteristics(screen, table, [*formula.columns, *leading])
-    record = Record(
+    roles = {role: data.roles.get(role) for role in ("weights", "cluster")}
+    test = Data(given, data.outcome, roles, named, reading, like=data)
+    test.design(None).select({})
+    screen.formula.gaps(test.column)
+    return test
+
+
+def _settings(screen: Screen, data: Data, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those on which a marker's rows depend."""
+    roles = {role: inputs.column_label(options[role]) for role in ("weights", "cluster")}
+    asked = {"measures": screen.asked or "standard", "cuts": screen.question.cuts}
+    return dict(inputs.described({"outcome": data.outcome, **options, **roles, **asked}))
+
+
+def _checkpoint(
+    folder: FilePath | None,
+    screen: Screen,
+    data: Data,
+    gaps: Incomplete | None,
+    settings: Mapping[str, Any],
+) -> Checkpoint | None:
+    if folder is None:
+        return None
+    auxiliary = map(data.column, gaps.auxiliary if gaps else ())
+    digest = fingerprint([*screen.design.columns.values(), *screen.columns.values(), *auxiliary])
+    return Checkpoint(Path(folder), {**settings, "data": digest, "version": versions()["riskgain"]})
+
+
+def _picking(
+    screen: Screen, comparer: Comparer, usable: list[Marker], gaps: Incomplete | None
+) -> list[Table]:
+    try:
+        with single_threaded_blas():
+            return [best_marker(screen, comparer.data, usable, gaps)]
+    except InputError as error:
+        comparer.notes.append(f"Picking the best could not be cross-validated. {error.impersonal}")
+        return []
+
+
+def _record(
+    screen: Screen,
+    comparer: Comparer,
+    in_order: list[Marker],
+    found: Found,
+    tables: list[Table],
+    settings: Mapping[str, Any],
+) -> Record:
+    design, base, question = screen.design, screen.complete, screen.question
+    rows, patients = [row for own in found.values() for row in own], base.dataset.patients
+    validation = OptimismBootstrap().describe(question.plan)
+    cuts = sorted({row.at for row in rows if row.at is not None}) or None
+    settled = {"cuts": cuts, "categories": settings["cuts"], "validation": validation.id}
+    if design.time is not None:
+        settled["fit_until"] = design.fit_until if design.fit_until < float("inf") else "end"
+    notes = [*comparer.notes, *base.training.notes(), *design_notes(design, patients.masses)]
+    notes += comparer.data.table.notes
+    if question.with_cuts and question.cuts is None:
+        notes.append(thresholds.DEFAULT_CUTS)
+    described = [screen.formula, *(marker.formula for marker in in_order[:_DESCRIBED])]
+    table_1 = characteristics(
+        {
+            "analysed": Patients(
+                patients.cohort, replace(patients.rows, column=comparer.data.column)
+            )
+        },
+        [column for formula in described for column in formula.columns],
+    )
+    return Record(
         "markers",
         rows,
-        settings,
+        {**settings, **settled},
         versions(),
-        sample,
-        models,
-        measures=_descriptions(rows),
-        tables=[contrasts, table_1] if paired else [table_1],
-        notes=notes,
-        validation=OptimismBootstrap().describe(plan),
+        screened_sample(base.dataset),
+        [ModelInfo(marker.name, base.training.info.kind, marker.source) for marker in in_order],
+        measures=descriptions(rows),
+        tables=[*tables, table_1],
+        notes=list(dict.fromkeys(notes)),
+        validation=validation,
     )
-    return Result(record, [table.table.path] if table.table.path else [])
-
-
-def _characteristics(screen: Screen, data: Data, columns: list[str]) -> Table:
-    patients = screen.complete.dataset.patients
-    rows = replace(patients.rows, column=data.column)
-    return characteristics({"analysed": Patients(patients.cohort, rows)}, columns)
-
-
-def _evaluate_all(
-    screen: Screen,
-    listed: Mapping[str, Marker],
-    data: Data,
-    store: Checkpoint | None,
-    n_jobs: int | None,
-) -> dict[str, list[Estimate]]:
-    def columns_of(marker: Marker) -> dict[str, Column]:
-        # Read afresh and then let go, so that memory does not grow with the markers.
-        names = [name for name in marker.formula.columns if name not in screen.columns]
-        return {name: data.table.column(name).typed() for name in names}
-
-    found: dict[str, list[Estimate]] = {}
-    digests = {}
-    for name, marker in listed.items() if store else ():
-        digests[name] = marker.source + fingerprint(columns_of(marker).values())
-        if store and (kept := store.find(name, digests[name])):
-            found[name] = [Estimate(**row) for row in kept]
-    rest = [marker for name, marker in listed.items() if name not in found]
-    tasks = ((marker, columns_of(marker)) for marker in rest)
-    for marker, rows in zip(
-        rest,
-        spread_over_workers(_evaluate, screen, tasks, len(rest), n_jobs, "Markers"),
-        strict=True,
-    ):
-        found[marker.name] = rows
-        if store:
-            store.keep(marker.name, digests[marker.name], [row.to_dict() for row in rows])
-    return {name: found[name] for name in listed}
-
-
-def _evaluate(screen: Screen, task: tuple[Marker, dict[str, Column]]) -> list[Estimate]:
-    return screen.evaluate(*task)
-
-
-def _with_q_values(found: dict[str, list[Estimate]], test: str) -> dict[str, list[Estimate]]:
-    tested = [
-        (rows, place)
-        for name, rows in found.items()
-        for place, row in enumerate(rows)
-        if row.measure == test and row.p_value is not None and name != FULL
-    ]
-    p_values = np.array([rows[place].p_value for rows, place in tested], float)
-    for (rows, place), q_value in zip(
-        tested, intervals.step_adjusted(p_values, false_discovery=True), strict=True
-    ):
-        rows[place] = replace(rows[place], q_value=float(q_value))
-    return found
-
-
-def _ranked(found: dict[str, list[Estimate]], test: str) -> dict[str, list[Estimate]]:
-    """By the evidence that each adds anything; then the unusable, and the full model.
-
-    A gain would not do: on few rows it is mostly chance, and a marker that separates has none.
-    """
-
-    def place(name: str) -> tuple[bool, float]:
-        row = next(row for row in found[name] if row.measure == test)
-        if row.p_value is None or row.statistic is None or row.df is None:
-            return name == FULL, np.inf
-        return name == FULL, intervals.log_p_value(row.p_value, row.statistic, row.df)
-
-    return {name: found[name] for name in sorted(found, key=place)}
-
-
-def _contrast(
-    data: Data, pairs: list[tuple[Marker, Marker]], base: Formula, options: dict[str, Any]
-) -> tuple[Table, list[str]]:
-    """Each pair's differences on its common rows, and a note for each that has none."""
-    rows, notes = [], []
-    shown = ["measure", "model", "reference", "n", "estimate", "se", "lower", "upper", "p_value"]
-    for first, second in pairs:
-        models = {marker.name: f"{base.text} + {term_of(marker)}" for marker in (second, first)}
-        try:
-            result = compare(
-                cast(TableLike, data),
-                data.outcome,
-                models=models,
-                measures=["auc", "brier", *IMPORTANCE],
-                **options,
-            )
-        except InputError as error:
-            notes.append(
-                f"{first.name!r} and {second.name!r} could not be compared. {error.impersonal}"
-            )
-            continue
-        rows += [[getattr(row, name) for name in shown] for row in result.rows if row.reference]
-    columns = ["difference" if name == "estimate" else name for name in shown]
-    return Table("marker_comparisons", columns, rows), notes
-
-
-def _descriptions(rows: list[Estimate]) -> dict[str, MeasureInfo]:
-    known = {
-        m.id_of(part): describe(m, part)
-        for m in catalogue(False).values()
-        if m.kind != "curve"
-        for part in (None, *Part)
-    }
-    for kind in ("odds", "hazard"):
-        for suffix, unit in (("", "unit"), ("_per_sd", "standard deviation")):
-            label = f"{kind.capitalize()} ratio" + " per SD" * bool(suffix)
-            known[f"{kind}_ratio{suffix}"] = MeasureInfo(
-                label,
-                f"The factor on the {kind} of the event, for each {unit} of the marker.",
-                "association",
-                "estimate",
-            )
-    return {name: known[name] for name in dict.fromkeys(row.measure for row in rows)}
