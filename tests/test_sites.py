@@ -152,6 +152,24 @@ def test_small_sites_are_shown_and_the_others_pooled():
     assert "1 of 6 sites ('H0')" in notes and "'rare' at 'H2'" in notes
 
 
+def test_a_stratum_seen_at_one_site_takes_the_largest_ones_baseline():
+    data = hospitals(3).assign(ward="usual")
+    data.loc[(data.site == "H2") & (data.noise > 0), "ward"] = "rare"
+    found = run(data, OUTCOMES["censored"], models={"a": "x + strata(ward)"})
+    plain = run(data, OUTCOMES["censored"], models={"a": "x"})
+    assert list(found.risks.a[data.site == "H2"]) == approx(list(plain.risks.a[data.site == "H2"]))
+    assert "'rare' at 'H2'" in " ".join(found.notes)
+
+
+def test_gaps_are_filled_and_the_test_stays_adjusted():
+    data = hospitals()
+    whole = run(data).get("lr_test").statistic
+    data.loc[::40, "m"] = np.nan
+    result = run(data, imputations=5)
+    assert result.get("lr_test").statistic == approx(whole, rel=0.2)
+    assert pooled(result, "auc", "more").sites == 5 and result.record.sample.rows_used == 800
+
+
 def test_two_sites_are_reported_but_not_pooled():
     result = run(hospitals(2), models=None, risks=["old", "new"])
     assert result.get("auc", "new", subgroup="H1").lower > 0.5

@@ -17,7 +17,8 @@ import riskgain as rg
 MODELS = {"old": "x", "new": "x + m"}
 QUIET = {"bootstrap": 0, "n_jobs": 1}
 #: A site's intercept and its effects of x and m are independent normals.
-MEANS, SPREADS = np.array([-1.3, 1.0, 0.6]), np.array([0.3, 0.2, 0.12])
+MEANS = np.array([-1.3, 1.0, 0.6])
+SPREADS = {"somewhat": np.array([0.3, 0.2, 0.12]), "much": np.array([0.5, 0.3, 0.3])}
 GRID = np.linspace(-5, 5, 81)
 DENSITY = np.exp(-(GRID**2) / 2) / np.exp(-(GRID**2) / 2).sum()
 
@@ -27,11 +28,11 @@ def nodes(count):
     return points, weights / weights.sum()
 
 
-def site_population():
+def site_population(spreads):
     """Sites' parameters with their shares, by quadrature."""
     points, weights = nodes(3)
     places = np.array(list(itertools.product(range(3), repeat=3)))
-    return MEANS + SPREADS * points[places], weights[places].prod(axis=1)
+    return MEANS + spreads * points[places], weights[places].prod(axis=1)
 
 
 def true_values(sites, beta):
@@ -54,8 +55,8 @@ def targets(sites, old, new):
     return {"AUC": logit(auc), "AUC gain": auc - before, "O/E": np.log(ratio)}
 
 
-def draw_sites(random, count):
-    sites = random.normal(MEANS, SPREADS, (count, 3))
+def draw_sites(random, count, spreads):
+    sites = random.normal(MEANS, spreads, (count, 3))
     site = np.repeat(np.arange(count), random.integers(200, 800, count))
     x, m = random.normal(size=(2, len(site)))
     eta = sites[site, 0] + sites[site, 1] * x + sites[site, 2] * m
@@ -67,9 +68,12 @@ def coefficients(result, name):
     return np.r_[fit.intercepts, fit.slopes[0], 0][:3]
 
 
-def pooling(random, count, fitted):
+def pooling(random, count, spreads, fitted):
     """The truth is what the model that is handed over achieves in the population of sites."""
-    data, options = draw_sites(random, count), {"site": "site", "measures": ["auc", "oe_ratio"]}
+    data, options = (
+        draw_sites(random, count, spreads),
+        {"site": "site", "measures": ["auc", "oe_ratio"]},
+    )
     if fitted:
         result = rg.compare(data, "y", models=MODELS, **options, **QUIET)
         old, new = (coefficients(result, name) for name in MODELS)
@@ -86,10 +90,10 @@ def pooling(random, count, fitted):
         "AUC gain": (rows["auc", "new", "old"], float),
         "O/E": (rows["oe_ratio", "new", None], np.log),
     }
-    population, shares = site_population()
+    population, shares = site_population(spreads)
     means, unseen = (
         targets(population, old, new),
-        targets(random.normal(MEANS, SPREADS, (20, 3)), old, new),
+        targets(random.normal(MEANS, spreads, (20, 3)), old, new),
     )
     for name, (row, scale) in found.items():
         covers = scale(row["lower"]) <= means[name] @ shares <= scale(row["upper"])
@@ -179,8 +183,11 @@ def impact(random, truth):
 def designs_of(part):
     """Each design's name, its study, and its share of the number of studies."""
     if part in ("5", "20"):
-        yield f"{part} sites, supplied risks", (pooling, int(part), False), 1
-        yield f"{part} sites, fitted models", (pooling, int(part), True), 1
+        count, share = int(part), 1 if part == "5" else 0.5
+        for how, spreads in SPREADS.items():
+            yield f"{count} sites that differ {how}, fitted", (pooling, count, spreads, True), share
+        supplied = pooling, count, SPREADS["somewhat"], False
+        yield f"{count} sites that differ somewhat, supplied", supplied, share
     elif part == "claims":
         yield "3 sites, a marker of the site alone", (marker_of_site, 0), 0.5
         yield "3 sites, a marker with an odds ratio of 1.65", (marker_of_site, 0.5), 0.2
@@ -207,7 +214,7 @@ def main():
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
     if options.quick:
-        found = rates((pooling, 5, False), 200)
+        found = rates((pooling, 5, SPREADS["somewhat"], False), 200)
         print(found.round(1).to_string())
         sys.exit(not found.min() >= 88)
     for part in options.parts:

@@ -25,6 +25,9 @@ def predict_omitted(model: FittedModel, coding: Coding, places: Array) -> Predic
         return None
     counts = np.ones((1, len(cohort)))
     counts[0, places] = 0
+    strata = family.basis.strata
+    if strata is not None and not np.bincount(strata, counts[0])[strata[places]].all():
+        return None
     masses = Masses(cohort, counts)
     with np.errstate(all="ignore"):
         starts = [fit.coefficients[0] for fit in model.fits]
@@ -32,7 +35,7 @@ def predict_omitted(model: FittedModel, coding: Coding, places: Array) -> Predic
         if any(fit.diverged[0] or fit.unconverged[0] or fit.singular[0] for fit in fits):
             return None
         parameters, etas = family.parameters(fits, masses)
-    strata = None if family.basis.strata is None else family.basis.strata[places]
+    strata = None if strata is None else strata[places]
     found = parameters.predict([eta.take(places, axis=1) for eta in etas], strata, cohort.horizon)
     # Every site's baseline hazard would otherwise be kept until the study ends.
     found.hazard_shape = None

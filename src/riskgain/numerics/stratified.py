@@ -48,8 +48,11 @@ class PartialLikelihood:
     def baselines(
         self, relative: Array, weights: Array, counts: Array
     ) -> list[tuple[Array, Array]]:
-        """Each stratum's event times, and a block of the baseline hazard's steps at them."""
-        return [
+        """Each stratum's event times, and a block of the baseline hazard's steps at them.
+
+        A stratum with no rows, as in a fold, gets the largest one's. Its risks would else be 0.
+        """
+        found = [
             (
                 risk_sets.times,
                 risk_sets.baseline_steps(*(_part(x, rows) for x in (relative, weights, counts)))
@@ -58,6 +61,9 @@ class PartialLikelihood:
             )
             for rows, risk_sets in zip(self.rows, self.risk_sets, strict=True)
         ]
+        sizes = [columns.shape[1] for columns in self._columns]
+        largest = found[int(np.argmax(sizes))]
+        return [own if size else largest for own, size in zip(found, sizes, strict=True)]
 
 
 def _part(values: Array, rows: Array | None) -> Array:

@@ -1,5 +1,6 @@
 """What keeps a site from being predicted or judged."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
@@ -14,8 +15,6 @@ from riskgain.numerics.jit import Array
 from riskgain.validation.dataset import Dataset
 
 _MOST_NAMED = 5
-# A numeric column with no more values than this may be a set of categories.
-_MOST_CODES = 20
 
 
 def refuse_site_as_predictor(models: Sequence[Specification], column: str) -> None:
@@ -70,12 +69,12 @@ def unseen_categories(
     """A note on each predictor that has categories at one site only."""
     for name in dict.fromkeys(name for model in models for name in model.columns):
         column = rows.column(name)
-        if not column.is_categorical() and len(np.unique(column.numbers()[:1000])) > _MOST_CODES:
+        coded = re.compile(rf"\b(C|strata)\([^)]*{re.escape(name)}", re.IGNORECASE)
+        declared = any(coded.search(model.source) for model in models)
+        if not (column.is_categorical() or declared or _is_indicator(column.numbers())):
             continue
         levels = column.levels()
         codes, size = rows.take(levels.codes) + 1, len(levels.labels) + 1
-        if size > len(rows) / 5 and not column.is_categorical():
-            continue
         seen = np.array([np.bincount(codes[at], minlength=size)[1:] > 0 for at in sites.values()])
         labels = list(sites)
         lone = [
@@ -84,9 +83,13 @@ def unseen_categories(
         ]
         if lone:
             yield (
-                f"Some values of {name!r} are seen at one site only ({_few(lone)}). The models "
-                "that predict that site never met them, so such a category has no effect there."
+                f"Some categories of {name!r} are seen at one site only ({_few(lone)}). The models "
+                "that predict that site never met them, and take them for another category."
             )
+
+
+def _is_indicator(values: Array) -> bool:
+    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
 
 
 def small_sites(findings: Iterable[Finding], count: int) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """What a report says of a policy of testing and treating."""
 
+from dataclasses import replace
+
 from riskgain.records import Comparison, Estimate
 from riskgain.report import numbers
 from riskgain.report.blocks import Block, Paragraph, Section, TextTable, text_tables
@@ -91,13 +93,13 @@ def _table(lookup: Lookup, limits: Limits, pair: Comparison) -> list[TextTable]:
         return []
     tested, treated, prevented, needed = zip(*(_rows(lookup, pair, x) for x in lines), strict=True)
     values = [
-        ("Tested", [_per_thousand(row) for row in tested]),
+        (f"Tested ({lookup.interval})", [_per_thousand(row) for row in tested]),
         ("Extra treated", [_per_thousand(row) for row in treated]),
         ("Events prevented", [_per_thousand(row) for row in prevented]),
         ("Needed to screen", [_needed(row) for row in needed]),
     ]
     cuts = [lookup.line_label(line).partition(" at ")[2] for line in lines]
-    title, notes = f"Impact per 1,000 patients ({lookup.interval})", []
+    title, notes = "Impact per 1,000 patients", []
     if not limits.brief:
         title += f": {pair.model} against {pair.reference}"
         notes = [
@@ -109,7 +111,8 @@ def _table(lookup: Lookup, limits: Limits, pair: Comparison) -> list[TextTable]:
 
 
 def _summary(lookup: Lookup, limits: Limits) -> list[TextTable]:
-    return _tables(lookup, limits) if len(lookup.main_pairs) <= limits.pairs else []
+    tables = _tables(lookup, limits) if len(lookup.main_pairs) <= limits.pairs else []
+    return [replace(table, optional=True) for table in tables]
 
 
 def _sections(lookup: Lookup, limits: Limits) -> list[Section]:

@@ -1,6 +1,7 @@
 """What a report says of a study of several sites."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from riskgain.report import numbers
 from riskgain.report.blocks import Block, Paragraph, Picture, Section, TextTable, text_tables
@@ -83,7 +84,10 @@ def _pooled_table(
     found = [(each, pooled) for each in wanted if (pooled := over_sites(lookup, *each))]
     pools = [pooled for _, pooled in found]
     labels = [
-        ("Over sites" if limits.brief else "Measure", [lookup.line_label(e[0]) for e, _ in found]),
+        (
+            "Pooled measure" if limits.brief else "Measure",
+            [lookup.line_label(e[0]) for e, _ in found],
+        ),
         ("Of", ["difference" if against else name for (_, name, against), _ in found]),
     ]
     values = [
@@ -93,7 +97,8 @@ def _pooled_table(
     ]
     if limits.brief:
         note = "The other values are of all patients together, and do not allow for the sites."
-        return text_tables("Pooled by random effects", labels, values, [note])
+        tables = text_tables("Values pooled over sites", labels, values, [note])
+        return [replace(table, optional=True) for table in tables]
     values += [
         ("τ", [numbers.fixed(pooled.tau) for pooled in pools]),
         ("I²", [numbers.percent(pooled.i2, 0) for pooled in pools]),

@@ -1,6 +1,7 @@
 """A forest plot as journals print it: names and counts, the intervals, and then their numbers."""
 
 from collections.abc import Sequence
+from statistics import median
 from typing import Any, Literal, NamedTuple
 
 from matplotlib.axes import Axes
@@ -15,7 +16,15 @@ from riskgain.report.text import plain_spaces
 
 _GAP = 9  # points between columns
 _PLOT_INCHES, _LINE_INCHES = 2.1, 0.21
-_RATIO_TICKS = (0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 100)
+#: Ticks for a ratio, from a narrow axis to a wide one.
+_RATIO_TICKS = (
+    (0.8, 0.9, 1, 1.1, 1.25),
+    (0.4, 0.6, 0.8, 1, 1.5, 2, 3),
+    (0.125, 0.25, 0.5, 1, 2, 4, 8),
+    (0.001, 0.01, 0.1, 1, 10, 100, 1000),
+)
+# An interval this many times as wide as the usual one ends in an arrow, and squeezes no other.
+_WIDEST = 5
 
 
 class ForestLine(NamedTuple):
@@ -33,7 +42,11 @@ def forest_plot(
     ax: Axes | None, lines: Sequence[ForestLine], null: float | None, interval: str, ratio: bool
 ) -> Axes:
     """Draw the lines from the top. `null` is the value of no effect; a `ratio` has a log scale."""
-    names = [lettering.name(line.name, 24) for line in lines]
+    indent = "  " if any(line.kind == "heading" for line in lines) else ""
+    names = [
+        (indent if line.kind == "estimate" else "") + lettering.name(line.name, 24)
+        for line in lines
+    ]
     counts = {
         "Events": [numbers.count(line.events) for line in lines],
         "Patients": [numbers.count(line.patients) for line in lines],
@@ -57,8 +70,9 @@ def forest_plot(
     ax.spines["left"].set_visible(False)
     if ratio:
         ax.set_xscale("log")
+    reach = _reach(lines, null)
     for place, line in enumerate(lines):
-        _draw(ax, place, line)
+        _draw(ax, place, line, reach)
     if null is not None:
         ax.plot([null, null], [-0.5, len(lines) - 0.4], **style.GUIDE)
     ax.set_ylim(len(lines) - 0.4, -1.5)
@@ -94,14 +108,29 @@ def _width(texts: Sequence[str]) -> float:
 def _column(ax: Axes, heading: str, cells: Sequence[str], side: int, offset: float) -> None:
     """Text that ends so many points from one side of the axes."""
     placing: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "xytext": (offset, 0)}
-    placing |= {"textcoords": "offset points", "ha": "right", "va": "center"}
+    placing |= {"textcoords": "offset points", "ha": "right", "va": "center_baseline"}
     for place, cell in enumerate([heading, *cells], -1):
         if cell:
             colour = "#555555" if place < 0 else "black"
             lettering.annotate(ax, cell, (side, place), color=colour, **placing)
 
 
-def _draw(ax: Axes, place: int, line: ForestLine) -> None:
+def _reach(lines: Sequence[ForestLine], null: float | None) -> tuple[float, float]:
+    """The lowest and the highest value that the axis must show."""
+    values, spans = [] if null is None else [null], []
+    for _, row, kind, *_ in lines:
+        if row and row.estimate is not None:
+            values.append(row.estimate)
+            if row.lower is not None and row.upper is not None:
+                spans.append((row.lower, row.upper, kind))
+    widest = _WIDEST * median(upper - lower for lower, upper, _ in spans) if spans else 0
+    for lower, upper, kind in spans:
+        if kind != "estimate" or upper - lower <= widest:
+            values += [lower, upper]
+    return min(values, default=0), max(values, default=0)
+
+
+def _draw(ax: Axes, place: int, line: ForestLine, reach: tuple[float, float]) -> None:
     row = line.row
     if row is None or row.estimate is None:
         return
@@ -114,15 +143,20 @@ def _draw(ax: Axes, place: int, line: ForestLine) -> None:
     elif line.kind == "range":
         ax.hlines(place, row.lower, row.upper, color=style.ORANGE, linewidth=4)
     else:
-        ax.hlines(place, row.lower, row.upper, color=style.BLUE, linewidth=1.2)
+        lower, upper = max(row.lower, reach[0]), min(row.upper, reach[1])
+        ax.hlines(place, lower, upper, color=style.BLUE, linewidth=1.2)
+        for shown, limit, arrow in ((lower, row.lower, "<"), (upper, row.upper, ">")):
+            if shown != limit:
+                ax.plot(shown, place, arrow, color=style.BLUE, markersize=4)
         ax.plot(row.estimate, place, "s", color=style.BLUE, markersize=4.5)
 
 
 def _ticks(ax: Axes, ratio: bool) -> None:
     low, high = ax.get_xlim()
-    inside = [tick for tick in _RATIO_TICKS if low <= tick <= high]
-    if ratio and len(inside) > 2:
-        ax.set_xticks(inside[:: 1 + len(inside) // 6])
+    spanning = (own for own in _RATIO_TICKS if 0.85 * own[0] <= low and high <= 1.15 * own[-1])
+    inside = [tick for tick in next(spanning, _RATIO_TICKS[-1]) if low <= tick <= high]
+    if ratio and len(inside) > 1:
+        ax.set_xticks(inside)
     else:
         ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
     ax.xaxis.set_minor_locator(NullLocator())
