@@ -46,7 +46,9 @@ def formulas(predictors):
 def report(only=""):
     censored = ["--outcome", "died", "--time", "time", "--horizon", "1"]
     competing = ["--outcome", "cause", "--event", "1", "--time", "first", "--horizon", "1"]
-    screen = ["--base", nested(5)["old"], "--marker", "prot_*", "--bootstrap", "0"]
+    screen = ["--base", nested(5)["old"], "--marker", "prot_*"]
+    panel = ["--model", f"base = {nested(5)['old']}"]
+    panel += ["--model", f"panel = {nested(5)['old']} + lasso('prot_*')"]
     jobs = [
         ("`import riskgain`", [], 0.3, None),
         ("`riskgain --help`", ["--help"], 0.3, None),
@@ -71,16 +73,25 @@ def report(only=""):
             1.5,
         ),
         (
-            "Cox screen of 3,000 markers, 50k rows",
+            "Cox screen of 3,000 markers, 50k rows, leaders included",
             ["markers", "wide.parquet", *censored, *screen],
-            30,
-            0.5,
+            45,
+            1,
+        ),
+        (
+            "A lasso panel from those 3,000 markers, Cox, cross-validated",
+            ["compare", "wide.parquet", *censored, *panel],
+            120,
+            2.5,
         ),
     ]
     print("| job | time | peak memory | goal |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         patients(500_000, 10).to_parquet(Path(folder, "long.parquet"))
         wide = patients(50_000).join(pd.DataFrame(proteins(50_000, 3000)))
+        # Thirty of them measure the predictor that the base lacks.
+        for j in range(0, 3000, 100):
+            wide[f"prot_{j}"] += 0.3 * wide.x4
         wide.to_parquet(Path(folder, "wide.parquet"), use_dictionary=False)
         del wide
         for name, arguments, goal, memory in jobs:

@@ -35,6 +35,12 @@ def finished_tasks(client):
 def test_every_study_runs_on_a_cluster(client, command):
     studies = [
         screen,
+        lambda **options: screen(leaders=2, bootstrap=10, **options),
+        lambda **options: (
+            rg.compare(
+                DATA, "y", models='x + lasso("p*")', repeats=1, bootstrap=0, **options
+            ).record
+        ),
         lambda **options: (
             rg.compare(
                 DATA,

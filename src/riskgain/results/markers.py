@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from riskgain.inference import intervals
+from riskgain.inference.bootstrap import Resampling
 from riskgain.measures import catalogue
 from riskgain.models.regression import RegressionTraining
-from riskgain.records import Estimate, MeasureInfo, Record, Sample, Table
+from riskgain.records import Estimate, MeasureInfo, Record, Sample, Table, Validation
 from riskgain.records.parts import Part
 from riskgain.results import coefficients
 from riskgain.results.rows import describe
 from riskgain.results.sample import describe_sample
 from riskgain.validation.dataset import Dataset
+from riskgain.validation.schemes.optimism import OptimismBootstrap
 
 #: Each marker's rows, by its name.
 Found = Mapping[str, list[Estimate]]
@@ -161,6 +163,25 @@ def screened_sample(dataset: Dataset) -> Sample:
         censoring="Censoring was allowed for by inverse Kaplan–Meier weights, in strata for any "
         "marker whose predictions it depends on.",
     )
+
+
+def screen_validation(plan: Resampling, selected: bool) -> Validation:
+    """How far the markers' own values will hold."""
+    described = OptimismBootstrap().describe(plan)
+    if not selected:
+        return described
+    kind = "corrected for optimism, but still" if plan.count else "apparent, and"
+    return replace(
+        described, standing=f"The leaders' own values are {kind} flattered by their selection."
+    )
+
+
+def imputation_notes(found: Found) -> Iterator[str]:
+    if count := sum(len({row.n for row in rows}) > 1 for rows in found.values()):
+        yield (
+            f"For {count:,} of the markers, the resampled values are for all rows, with gaps "
+            "imputed. Tests and ratios use each marker's complete rows."
+        )
 
 
 def descriptions(rows: Iterable[Estimate]) -> dict[str, MeasureInfo]:

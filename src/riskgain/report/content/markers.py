@@ -51,8 +51,8 @@ def opening(lookup: Lookup, limits: Limits) -> list[Paragraph]:
         f"{found:,} of {counted(len(q_values), 'marker')} tested {claim}, at a false discovery "
         f"rate of {numbers.threshold(DISCOVERY_RATE)}."
     )
-    said = any("flattered" in note for note in lookup.record.notes[: limits.notes])
-    flattered = "" if len(q_values) < 2 or (said and limits.brief) else _FLATTERED
+    said = lookup.settings.get("leaders") or lookup.settings.get("test_data")
+    flattered = "" if len(q_values) < 2 or said else _FLATTERED
     honest = _picking(lookup) or _replicated(lookup)
     rest = " ".join(filter(None, [_leader(lookup, not honest), honest or flattered]))
     return [Paragraph(answer, "answer"), Paragraph(rest)]
@@ -82,9 +82,9 @@ def _picking(lookup: Lookup) -> str:
     for entry in lookup.entries("best_marker"):
         if entry["measure"] == "auc" and entry["difference"] is not None:
             return (
-                f"Picking the best marker {_auc_change(lookup, entry)} in patients who had no "
-                f"part in the choice (cross-validation); {entry['share']:.0%} of the folds picked "
-                "this one. The leaders' own values are flattered by their selection."
+                "In patients who had no part in the choice (cross-validation), picking the best "
+                f"marker {_auc_change(lookup, entry)}. This one was picked in "
+                f"{entry['share']:.0%} of the folds."
             )
     return ""
 
@@ -93,10 +93,7 @@ def _replicated(lookup: Lookup) -> str:
     for entry in lookup.entries("replication"):
         leads = [entry["model"]] == _usable(lookup)[:1] and entry["measure"] == "auc"
         if leads and entry["validation"] == "external" and entry["difference"] is not None:
-            return (
-                f"In the test data ({entry['n']:,} rows) it {_auc_change(lookup, entry)}. The "
-                "values from the screen's own rows are flattered by the selection."
-            )
+            return f"In the test data ({entry['n']:,} rows) it {_auc_change(lookup, entry)}."
     return ""
 
 
@@ -119,7 +116,7 @@ def summary(lookup: Lookup, limits: Limits) -> list[Block]:
     columns += [p_column(tests), _q_column(tests)]
     wanted = (name for total in asked_for(lookup) for name in (*parts_of(total), total))
     asked = [name for name in lookup.present(wanted) if name not in _MAIN_TESTS]
-    title = "Leading markers, as selected" if lookup.settings.get("leaders") else "Leading markers"
+    title = "Leading markers" + (", as selected" if lookup.settings.get("leaders") else "")
     return [
         *text_tables(title, [("Marker", [*map(lookup.named, names)])], columns, [more]),
         *_replication(lookup, limits, ["auc"]),

@@ -86,7 +86,13 @@ def addition(lookup: Lookup, pair: Comparison) -> str:
     base = model(lookup, old.name)
     if base == old.name and not old.recalibrates and len(old.columns) <= _MOST_NAMED:
         base = predictors(lookup, old.columns)
-    return f"{predictors(lookup, added)} to {base}"
+    return f"{chosen_from(lookup, new.name)}{predictors(lookup, added)} to {base}"
+
+
+def chosen_from(lookup: Lookup, name: str) -> str:
+    """What goes before a model's predictors, if it did not keep them all."""
+    panels = (entry for entry in lookup.entries("panels") if entry["model"] == name)
+    return "a selection from " if any(own["kind"] != "ridge" for own in panels) else ""
 
 
 def _only_adds(new: ModelInfo, old: ModelInfo, added: list[str]) -> bool:

@@ -17,10 +17,10 @@ _MOST_NAMED = 5
 # A marker that this share of the folds chose would probably be chosen again.
 _STABLE = 0.8
 _SOURCES = {
-    "lasso": "Tibshirani R. Regression shrinkage and selection via the lasso. J R Stat Soc B "
-    "1996;58:267–288.",
-    "elastic net": "Zou H, Hastie T. Regularization and variable selection via the elastic net. "
-    "J R Stat Soc B 2005;67:301–320.",
+    "lasso": "Tibshirani R (1996). Regression shrinkage and selection via the lasso. J R Stat "
+    "Soc B 58:267–288.",
+    "elastic net": "Zou H, Hastie T (2005). Regularization and variable selection via the elastic "
+    "net. J R Stat Soc B 67:301–320.",
 }
 
 
@@ -77,7 +77,7 @@ def _table(lookup: Lookup, limits: Limits, panel: Entry) -> list[Any]:
     entries, more = first_few(shown, limits.rows, "markers")
     values = [
         ("In the model", ["yes" if entry["chosen"] else "no" for entry in entries]),
-        ("Coefficient per SD", [numbers.plain(own["coefficient_per_sd"], 3) for own in entries]),
+        ("Coefficient per SD", [numbers.fixed(own["coefficient_per_sd"]) for own in entries]),
     ]
     notes = [more]
     if panel["folds"]:

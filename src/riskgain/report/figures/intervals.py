@@ -75,11 +75,10 @@ def forest(lookup: Lookup, ax: Axes | None, measure: str | None) -> Axes:
     screen = lookup.record.study == "markers"
     line = line_of(lookup, measure, lookup.marker_measure if screen else lookup.ranking)
     references = {pair.model: pair.reference for pair in lookup.pairs}
-    gains = {
-        name: lookup.get(line, name, references.get(name) or lookup.base) for name in lookup.models
-    }
+    names = lookup.models[: lookup.settings.get("leaders")]
+    gains = {name: lookup.get(line, name, references.get(name) or lookup.base) for name in names}
     rows = {name: row for name, row in gains.items() if row and row.reference}
-    rows = rows or {name: row for name in lookup.models if (row := lookup.get(line, name))}
+    rows = rows or {name: row for name in names if (row := lookup.get(line, name))}
     lines, more = _first([ForestLine(name, row) for name, row in rows.items()], _MOST_LINES)
     return _forest(lookup, ax, line, lines, [more])
 

@@ -17,8 +17,10 @@ from riskgain.results.markers import (
     FULL,
     Found,
     descriptions,
+    imputation_notes,
     is_performance,
     ranked,
+    screen_validation,
     screened_sample,
     with_resampled,
 )
@@ -47,7 +49,6 @@ from riskgain.typing import (
 )
 from riskgain.validation import request, thresholds
 from riskgain.validation.evaluation import Question
-from riskgain.validation.schemes.optimism import OptimismBootstrap
 
 _DESCRIBED = 10  # leaders in Table 1
 
@@ -254,13 +255,15 @@ def _record(
 ) -> Record:
     design, base, question = screen.design, screen.complete, screen.question
     rows, patients = [row for own in found.values() for row in own], base.dataset.patients
-    validation = OptimismBootstrap().describe(question.plan)
+    validation = screen_validation(
+        question.plan, bool(settings["leaders"] or settings["test_data"])
+    )
     cuts = sorted({row.at for row in rows if row.at is not None}) or None
     settled = {"cuts": cuts, "categories": settings["cuts"], "validation": validation.id}
     if design.time is not None:
         settled["fit_until"] = design.fit_until if design.fit_until < float("inf") else "end"
-    notes = [*comparer.notes, *base.training.notes(), *design_notes(design, patients.masses)]
-    notes += comparer.data.table.notes
+    notes = [*comparer.notes, *imputation_notes(found), *base.training.notes()]
+    notes += [*design_notes(design, patients.masses), *comparer.data.table.notes]
     if question.with_cuts and question.cuts is None:
         notes.append(thresholds.DEFAULT_CUTS)
     described = [screen.formula, *(marker.formula for marker in in_order[:_DESCRIBED])]
