@@ -1,6 +1,5 @@
 """Judging the models in every imputed set, under any scheme, and pooling what is found."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -10,7 +9,7 @@ from riskgain.cohort.imputed import ImputedSets
 from riskgain.cohort.patients import Patients
 from riskgain.inference import intervals
 from riskgain.inference.across_sets import SetPooling
-from riskgain.inference.analysis import Analysis, Model, Slot
+from riskgain.inference.analysis import Analysis, Model
 from riskgain.inference.bootstrap import Resampling
 from riskgain.inference.estimation import Inference
 from riskgain.inference.finding import Finding
@@ -28,8 +27,6 @@ from riskgain.validation.schemes.optimism import OptimismBootstrap
 #: one set's resamples say all that those of the others would.
 LARGE_COHORT = 20_000
 _FEWEST_RESAMPLES = 50
-
-Findings = Mapping[Slot, Finding]
 
 
 def judges_each_set(scheme: Scheme, judged: Patients) -> bool:
@@ -103,22 +100,29 @@ class SetAnalyses:
         resampled = 1 if self.is_large else min(max(plan.count // _FEWEST_RESAMPLES, 1), m)
         each = replace(plan, count=-(-plan.count // resampled))
         first = self.scheme.infer(self.first, wanted, each, level)
-        others: list[Findings] = []
-        for number in range(1, resampled):
-            own = replace(each, seed=plan.seed + 104_729 * number)
-            found = self.scheme.infer(self.of(number), wanted, own, level)
-            first.troubles += Counter(found.troubles)
-            others.append(found.findings)
-        others += self._without_resamples(range(resampled, m), wanted, level)
-        first.plan = replace(plan, count=each.count * resampled)
-        pooling = SetPooling(resampled, first.analysis.options, level)
-        for slot, finding in first.findings.items():
-            pooling.pool([finding, *(other[slot] for other in others)])
+        own = self.scheme.own_findings()
+        versions = [[finding] for finding in (*first.findings.values(), *own)]
+        for number in range(1, m):
+            count = each.count if number < resampled else 0
+            later = replace(plan, count=count, seed=plan.seed + 104_729 * number)
+            found = self.scheme.infer(self.of(number), wanted, later, level)
+            first.troubles += found.troubles
+            findings = [
+                *map(found.findings.__getitem__, first.findings),
+                *self.scheme.own_findings(),
+            ]
+            for kept, finding in zip(versions, findings, strict=True):
+                kept.append(finding)
+        first.plan, options = replace(plan, count=each.count * resampled), first.analysis.options
+        for kept in versions:
+            SetPooling(resampled, options, level).pool(kept)
+        self.scheme.take_pooled(own, options, level)
         return first
 
     def _imputing_again(self, wanted: Wanted, level: float) -> Inference:
         assert isinstance(self.sets, ChainedSets)
-        each = self._without_resamples(range(self.sets.count), wanted, level)
+        plain = replace(self.plan, count=0)
+        each = [Inference(analysis, wanted, plain, level).findings for analysis in self]
         values = {slot: _mean_value([own[slot] for own in each]) for slot in each[0]}
         resampler = Reimputation(self.trainings, self.sets, values)
         first = Inference(self.first[0], wanted, self.plan, level, resampler=resampler)
@@ -127,10 +131,6 @@ class SetAnalyses:
             versions = [finding, *(other[slot] for other in each[1:])]
             pooling.pool(versions, resampler.imputing_variance(finding))
         return first
-
-    def _without_resamples(self, numbers: range, wanted: Wanted, level: float) -> list[Findings]:
-        plan = replace(self.plan, count=0)
-        return [self.scheme.infer(self.of(n), wanted, plan, level).findings for n in numbers]
 
 
 def _mean_value(versions: Sequence[Finding]) -> Array:

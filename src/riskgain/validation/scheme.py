@@ -8,7 +8,8 @@ from riskgain.cohort.patients import Patients
 from riskgain.inference.analysis import Analysis, Contrast, Model
 from riskgain.inference.bootstrap import Resampling
 from riskgain.inference.estimation import Inference
-from riskgain.measures.views import Nesting
+from riskgain.inference.finding import Finding
+from riskgain.measures.views import Nesting, Options
 from riskgain.models.specification import Specification, Training
 from riskgain.records import Comparison, Validation
 from riskgain.validation.dataset import Dataset
@@ -54,6 +55,13 @@ class Scheme(ABC):
         """The estimates and intervals, from an analysis of each version."""
         (analysis,) = analyses
         return Inference(analysis, wanted, plan, level)
+
+    def own_findings(self) -> list[Finding]:
+        """What its last `infer` found beside the inference, such as each site's estimates."""
+        return []
+
+    def take_pooled(self, findings: list[Finding], options: Options, level: float) -> None:  # noqa: B027
+        """Take back its own findings, once they are pooled over imputed sets."""
 
     def untested(self, plan: Resampling) -> str | None:
         """Why differences with a model that was fitted here get no p-value, if they do not."""

@@ -15,7 +15,7 @@ from riskgain.inference.estimation import Inference
 from riskgain.inference.finding import Finding
 from riskgain.inference.random_effects import FEWEST_SITES
 from riskgain.inference.workers import spread_over_workers
-from riskgain.measures.views import Nesting, Predictions
+from riskgain.measures.views import Nesting, Options, Predictions
 from riskgain.models.specification import Training
 from riskgain.numerics.jit import Array
 from riskgain.records import Comparison, Validation
@@ -98,6 +98,12 @@ class LeaveSiteOut(Scheme):
                 finding.note(_SEE_THE_POOLED, np.isfinite(finding.p_value))
                 finding.statistic[:] = finding.p_value[:] = np.nan
         return inference
+
+    def own_findings(self) -> list[Finding]:
+        return self.findings
+
+    def take_pooled(self, findings: list[Finding], options: Options, level: float) -> None:
+        self.findings, self.pools = findings, list(pool_sites(findings, options, level))
 
     def verdict(self, inference: Inference, contrast: Contrast, chosen_cuts: bool) -> Comparison:
         pooled = copy.copy(inference)
