@@ -1,7 +1,5 @@
 """What a report says of a policy of testing and treating."""
 
-from dataclasses import replace
-
 from riskgain.records import Comparison, Estimate
 from riskgain.report import numbers
 from riskgain.report.blocks import Block, Paragraph, Section, TextTable, text_tables
@@ -111,8 +109,7 @@ def _table(lookup: Lookup, limits: Limits, pair: Comparison) -> list[TextTable]:
 
 
 def _summary(lookup: Lookup, limits: Limits) -> list[TextTable]:
-    tables = _tables(lookup, limits) if len(lookup.main_pairs) <= limits.pairs else []
-    return [replace(table, optional=True) for table in tables]
+    return _tables(lookup, limits) if len(lookup.main_pairs) <= limits.pairs else []
 
 
 def _sections(lookup: Lookup, limits: Limits) -> list[Section]:

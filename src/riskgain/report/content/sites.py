@@ -1,7 +1,6 @@
 """What a report says of a study of several sites."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from riskgain.report import numbers
 from riskgain.report.blocks import Block, Paragraph, Picture, Section, TextTable, text_tables
@@ -97,8 +96,7 @@ def _pooled_table(
     ]
     if limits.brief:
         note = "The other values are of all patients together, and do not allow for the sites."
-        tables = text_tables("Values pooled over sites", labels, values, [note])
-        return [replace(table, optional=True) for table in tables]
+        return text_tables("Pooled over sites", labels, values, [note])
     values += [
         ("τ", [numbers.fixed(pooled.tau) for pooled in pools]),
         ("I²", [numbers.percent(pooled.i2, 0) for pooled in pools]),
