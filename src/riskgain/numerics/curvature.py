@@ -11,6 +11,7 @@ from riskgain.numerics.jit import Array, kernel
 # With more columns than this, only the Gram matrix's diagonal is kept.
 _WIDEST = 1500
 _CORRECTIONS = 30
+_SIGNS = np.tile([1.0, -1.0], _CORRECTIONS)
 _SWEEPS = 50
 # The share by which the rows' curvatures may change before the Gram matrix is made again.
 _DRIFT = 0.3
@@ -64,7 +65,7 @@ class Curvature:
         model = gram, self._diagonal, corrections, self._used
         moved, bent, settled = _descend(*model, beta, score, l1, l2, tolerance)
         step = moved - beta
-        signed = corrections[:, : self._used] * np.resize([1, -1], self._used)
+        signed = corrections[:, : self._used] * _SIGNS[: self._used]
         bent += signed @ (step @ corrections[:, : self._used])
         if settled or not len(gram):
             return step, bent
