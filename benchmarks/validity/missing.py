@@ -77,7 +77,9 @@ class Design:
         return evaluate(models, OptimismBootstrap(), dataset, question)
 
     def table(self, columns):
-        return Data(columns, rg.Survival("time", "y", 1) if self.timed else rg.Binary("y"), {}, [], {})
+        return Data(
+            columns, rg.Survival("time", "y", 1) if self.timed else rg.Binary("y"), {}, [], {}
+        )
 
     @cache  # noqa: B019
     def population(self):
@@ -121,7 +123,9 @@ def accuracy(design, count, resamples=100):
                 for key, row in zip(keys, rows, strict=True)
             ]
         )
-    for (measure, which), (errors, covered) in zip(keys, np.transpose(found, (1, 2, 0)), strict=True):
+    for (measure, which), (errors, covered) in zip(
+        keys, np.transpose(found, (1, 2, 0)), strict=True
+    ):
         name = f"gain in {measure}" if which == "gain" else measure
         yield f"bias of {name}, SDs", round(errors.mean() / errors.std(), 2), "-0.25 to 0.25"
         yield f"coverage of {name}, %", round(100 * covered.mean(), 1), "92 to 98"
@@ -133,7 +137,11 @@ def level(design, count):
         row_of(design.evaluate(data, ["lr_test"], 0, seed), "lr_test", "gain").p_value[0]
         for seed, _, data in studies_of(design, count)
     ]
-    yield "tests that reject for useless markers, %", 100 * np.mean(np.less(p_values, 0.05)), "<= 6.5"
+    yield (
+        "tests that reject for useless markers, %",
+        100 * np.mean(np.less(p_values, 0.05)),
+        "<= 6.5",
+    )
 
 
 def kept(design, count):
@@ -177,7 +185,12 @@ def designs():
         rare = {"n": 4000, "subcohort": 0.1, "lacking_base": 0}
         name = f"{kind}; case-cohort, 10% subcohort"
         yield name, replace(usual, risk=f"{usual.risk} - 2", **rare), kept, 0.1
-        yield f"{name}, useless markers", replace(noise, risk=f"{noise.risk} - 2", **rare), level, 0.5
+        yield (
+            f"{name}, useless markers",
+            replace(noise, risk=f"{noise.risk} - 2", **rare),
+            level,
+            0.5,
+        )
 
 
 def main():
