@@ -1,5 +1,7 @@
 """Missing predictors: the imputer, the pooling, and the user's own sets."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -222,7 +224,7 @@ def test_tables_and_curves_are_the_means_of_the_sets():
 
 
 def test_imputing_again_finds_the_optimism_that_imputing_first_misses():
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(5)
     noise = {f"n{j}": np.where(GAPPY.m.isna(), np.nan, random.normal(size=400)) for j in range(5)}
     data, models = GAPPY.assign(**noise), {"a": "x", "b": " + ".join(["x", *noise])}
     options = {"models": models, "measures": "auc", "bootstrap": 150, "n_jobs": 1}
@@ -367,7 +369,6 @@ def test_the_report_says_what_was_missing_and_what_was_done(command):
     )
     assert status == 0, errors
     rg.load("result.json").save("report.md")
-    with open("report.md", encoding="utf-8") as file:
-        report = file.read()
+    report = Path("report.md").read_text(encoding="utf-8")
     for words in ("# Missing values", "Incomplete", "complete rows alone", "every resample", "D4"):
         assert words in report

@@ -218,7 +218,8 @@ class Inference:
         ):
             return
         se = finding.se
-        if measure.follows_coefficients and self.analysis.is_refitted(*finding.slot[2:]):
+        refitted = self.analysis.is_refitted(*finding.slot[2:]) and terms[0] in self.deviations
+        if measure.follows_coefficients and refitted:
             # Of two equally good formulas, one fit always happens to come out ahead in these.
             overall = difference([self.deviations[term][1] for term in terms])
             se = np.maximum(se, intervals.moments(overall)[2])

@@ -44,7 +44,6 @@ CLASHES = [
         "prevalence",
         "One prevalence does not give each site's own risk. Give the sampling weights as weights=.",
     ),
-    Clash("site", "imputed", "Leave the gaps in, and they are filled without each site in turn."),
     Clash("matched", "cluster", "The matched sets are the clusters. Leave out cluster=."),
     Clash(
         "matched",
