@@ -41,6 +41,7 @@ KEYWORDS = {
     "specificity": Keyword(
         "tuple[float, float] | None", "None", "A range of specificity; 0.9 to 1 by default."
     ),
+    "detection_rate.specificity": Keyword("float", "0.9", "The specificity to read it at."),
     "sensitivity": Keyword(
         "tuple[float, float] | None", "None", "A range of sensitivity, in its place."
     ),

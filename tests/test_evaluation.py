@@ -28,8 +28,8 @@ for block in re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)[:2]:
 
 SCHEMES = {
     "bootstrap": lambda *_: OptimismBootstrap(),
-    "folds": lambda models, other, dataset: CrossValidation(dataset.patients.cohort, 5, 2),
-    "test data": lambda models, other, dataset: external_scheme(models, other, dataset, None),
+    "folds": lambda models, other, data, dataset: CrossValidation(dataset.patients.cohort, 5, 2),
+    "test data": lambda *given: external_scheme(*given, None),
     "trial": lambda *_: TRIALS["OddAndEven"](),
 }
 
@@ -42,7 +42,7 @@ def run(scheme, outcome, models, risks=None, more=()):
     dataset = dataset_of(data, data.design(None), models)
     pairs = pairs_of([model.name for model in models], None)
     question = Question(pairs, ["standard"], Resampling(20, n_jobs=1))
-    evaluation = evaluate(models, SCHEMES[scheme](models, other, dataset), dataset, question)
+    evaluation = evaluate(models, SCHEMES[scheme](models, other, data, dataset), dataset, question)
     return rg.Result(record_of(evaluation, {}))
 
 

@@ -14,9 +14,6 @@ CASES = json.loads((DATA / "cases.json").read_text())
 EXPECTED = pd.read_csv(DATA / "expected.csv")
 
 
-PENDING = ("gbsg_impact",)
-
-
 def found_in(result, want):
     """The one value that a line of expected.csv names."""
     table = result.tables(want.table) if want.table else result.table
@@ -35,7 +32,7 @@ def found_in(result, want):
     return table[want.field].iloc[0]
 
 
-@pytest.mark.parametrize("case", [case for case in CASES if case not in PENDING])
+@pytest.mark.parametrize("case", CASES)
 def test_command_matches_r(case, command):
     study, file, *options = CASES[case]
     status, _, errors = command(study, path_of(Path(file).stem), *options, "--out", "result.json")

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from riskgain.studies.predictiveness import predictiveness as predictiveness
     from riskgain.studies.prognosis import prognosis as prognosis
     from riskgain.studies.sample_size import sample_size as sample_size
+    from riskgain.studies.scorer import scorer as scorer
 
 _HOMES = {
     "Binary": "cohort.outcomes",
@@ -46,6 +47,7 @@ _HOMES = {
     "predictiveness": "studies.predictiveness",
     "prognosis": "studies.prognosis",
     "sample_size": "studies.sample_size",
+    "scorer": "studies.scorer",
 }
 _MEASURES = "riskgain.studies.functions"
 

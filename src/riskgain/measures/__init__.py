@@ -6,6 +6,7 @@ from riskgain.measures import (
     calibration,
     calibration_cox,
     concordance,
+    detection,
     discrimination,
     goodness_of_fit,
     impact,
@@ -25,6 +26,7 @@ from riskgain.measures.declare import FAMILIES, REGISTRY, Measure
 # Within a family, a report follows this order of files, and each file's own order.
 __all__ = [  # noqa: RUF022
     "discrimination",
+    "detection",
     "concordance",
     "paired_concordance",
     "surface",

@@ -46,6 +46,8 @@ class Options:
     specificity: tuple[float, float] | None = None
     sensitivity: tuple[float, float] | None = None
     standardize: bool = False
+    #: Where the detection rate is read.
+    at_specificity: float = 0.9
     min_change: float = NEGLIGIBLE
     event_value: float | None = None
     nonevent_value: float | None = None

@@ -1,7 +1,7 @@
 """Models that come ready made, and are taken as they are."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -22,6 +22,8 @@ class Supplied(Specification, Fit):
     """A model with nothing left to learn, so that it is its own fit."""
 
     learns = False
+    #: What a reader should know of it.
+    notes: Sequence[str] = ()
 
     @abstractmethod
     def as_formula(self, template: str) -> Formula:
@@ -38,6 +40,9 @@ class _AsItIs(Training):
     def info(self) -> ModelInfo:
         model = self.specification
         return ModelInfo(model.name, "risk" if model.is_risk else "score", model.source)
+
+    def notes(self) -> Iterator[str]:
+        yield from self.specification.notes
 
 
 class SuppliedColumn(Supplied):

@@ -8,6 +8,7 @@ import numpy as np
 
 from riskgain.inference import intervals
 from riskgain.measures.views import Predictions
+from riskgain.models.learners.fitted import SuppliedModel
 from riskgain.models.regression import RegressionFit
 from riskgain.models.saving import saved_fit
 from riskgain.models.supplied import SuppliedColumn
@@ -36,12 +37,16 @@ def with_models(record: Record, evaluation: Evaluation, index: Any) -> tuple[Rec
     saved, live, slopes, curves = [], {}, [], []
     for name, training in evaluation.trainings.items():
         fit, model, patients = training.fit, training.specification, training.patients
+        if isinstance(fit, SuppliedModel):
+            if fit.is_risk:
+                live[name] = LiveFit(fit.model, fit.model.columns, known_as=fit.columns[0])
+            continue
         plain = saved_fit(name, fit, patients, horizons)
         if plain:
             saved.append(plain)
         gives_risks = not (patients.cohort.matched and model.learns)
         if gives_risks and (plain or not isinstance(fit, SuppliedColumn)):
-            live[name] = LiveFit.of(fit, model.predictors, plain, patients)
+            live[name] = LiveFit.of(fit, model, plain, patients)
         if isinstance(fit, RegressionFit) and (covariance := training.covariance()) is not None:
             slopes.append(Slopes.of(name, fit, training.coefficients(), covariance))
             curves += spline_curves(slopes[-1], patients.rows, level)
@@ -67,6 +72,8 @@ def _risks(evaluation: Evaluation) -> Iterator[tuple[str, Array]]:
     means: dict[str, Array] = {}
     for count, analysis in enumerate(evaluation.sets or evaluation.analyses, start=1):
         for name in names:
+            if horizons and not analysis.models[name].predictions.is_risk:
+                continue
             own = _by_horizon(analysis.models[name].predictions, horizons)
             for label, risks in columns_of(name, own, horizons, groups).items():
                 mean = means.get(label, risks)

@@ -17,12 +17,13 @@ from riskgain.formulas.saving import restored_categories
 from riskgain.formulas.syntax import written_number
 from riskgain.measures.views import Predictions
 from riskgain.models.equations import WITH_EQUATION, equation_of
+from riskgain.models.learners.fitted import FITTED
 from riskgain.models.panel.candidates import filled
 from riskgain.models.regression import RegressionFit
 from riskgain.models.saving import coding_of, restored_fits
-from riskgain.models.specification import Fit
+from riskgain.models.specification import Fit, Specification
 from riskgain.numerics.jit import Array
-from riskgain.records import Record
+from riskgain.records import ModelInfo, Record
 from riskgain.records.saved_fit import SavedFit
 from riskgain.tables import InputTable, ReadOptions, open_table
 from riskgain.tables.columns import Column
@@ -45,11 +46,15 @@ class LiveFit:
     fit: Fit
     columns: list[str]
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
+    #: The columns in which it can take no gap.
+    needed: Sequence[str] = ()
+    #: For a supplied model, the column that stands for its risk in formulas.
+    known_as: str | None = None
 
     @classmethod
-    def of(cls, fit: Fit, columns: list[str], saved: SavedFit | None, on: Patients) -> "LiveFit":
+    def of(cls, fit: Fit, model: Specification, saved: SavedFit | None, on: Patients) -> "LiveFit":
         if saved is None:
-            return cls(fit, columns)
+            return cls(fit, model.predictors, needed=model.columns)
         values = ((name, on.rows.numbers(name)) for name in saved.ranges)
         return cls(fit, saved.columns, {n: (np.nanmin(x), np.nanmax(x)) for n, x in values})
 
@@ -132,6 +137,8 @@ class _Predictor:
         self.record, self.live, self.notes = record, live, list[str]()
         self._outside: dict[str, str] = {}
         self.saved = {fit.name: fit for fit in record.fits}
+        #: The supplied models whose risks others read as a column, by that column's name.
+        self._computed = {own.known_as: own for own in live.values() if own.known_as}
         _refuse_without_models(record, self.saved or live)
         usable = [model.name for model in record.models if model.name in {*self.saved, *live}]
         for name in models or ():
@@ -142,6 +149,7 @@ class _Predictor:
         self._optional: set[str] = set()
         if models is None:
             equations = {name for name, fit in self.saved.items() if fit.kind == "equation"}
+            equations |= {name for name, own in live.items() if own.known_as}
             self._optional = {name for name, fit in self.saved.items() if fit.kind == "column"}
             self._optional |= {
                 m.name for m in record.models if m.recalibrates not in {None, *equations}
@@ -151,7 +159,7 @@ class _Predictor:
             self.notes += [
                 f"{model.name!r} is left out: {_why_unsaved(record, model.name)}."
                 for model in record.models
-                if model.kind == "estimator" and model.name not in usable
+                if model.name not in usable and _is_python_object(model)
             ]
 
     @property
@@ -161,7 +169,14 @@ class _Predictor:
 
     def predict(self, table: InputTable) -> dict[str, Array]:
         """Each model's columns of predictions for the rows of a table."""
-        rows = Rows(cache(table.column), None, len(table), frame=table.frame)
+
+        @cache
+        def column(name: str) -> Column:
+            if name not in self._computed:
+                return table.column(name)
+            return table.align(name, self._computed[name].fit.predict(rows).values[0])
+
+        rows = Rows(column, None, len(table), frame=table.frame)
         found: dict[str, Array] = {}
         for name in self.names:
             try:
@@ -181,12 +196,34 @@ class _Predictor:
         return found
 
     def _reads(self, name: str) -> list[str]:
-        return (self.saved.get(name) or self.live[name]).columns
+        columns = (self.saved.get(name) or self.live[name]).columns
+        inputs = (self._computed[c].columns if c in self._computed else [c] for c in columns)
+        return [column for own in inputs for column in own]
+
+    def _predict_live(self, name: str, rows: Rows) -> dict[str, Array]:
+        live, found = self.live[name], {}
+        complete = np.flatnonzero(~gaps_in(rows, list(live.needed)))
+        if not len(complete):
+            raise InputError(f"No row has all the columns of {name!r}: {_first_few(live.columns)}.")
+        predictions = live.fit.predict(rows.subset(complete))
+        horizons = self.record.settings["horizons"] if predictions.at_horizon else []
+        each = [*map(predictions.earlier, horizons[:-1]), predictions]
+        for label, values in columns_of(name, each, horizons, []).items():
+            found[label] = np.full(len(rows), np.nan)
+            found[label][complete] = values
+        if lacking := np.count_nonzero(np.isnan(found[label])):
+            self.notes.append(
+                f"{name!r} gives no risk for {lacking:,} of the {len(rows):,} rows, which lack a "
+                "value."
+            )
+        if not predictions.is_risk:
+            self.notes.append(f"{name!r} gives a score, not a risk. Higher is worse.")
+        return found
 
     def _predict(self, name: str, rows: Rows) -> dict[str, Array]:
         saved = self.saved.get(name)
         if saved is None:
-            return columns_of(name, [self.live[name].fit.predict(rows)], [], [])
+            return self._predict_live(name, rows)
         rows = filled(rows, saved.fills)
         gaps = {column: gaps_in(rows, [column]) for column in saved.columns}
         lacking = np.logical_or.reduce([np.zeros(len(rows), bool), *gaps.values()])
@@ -282,6 +319,10 @@ def _refuse_without_models(record: Record, held: object) -> None:
         )
     name = record.models[0].name if record.models else ""
     raise InputError(f"This result holds no model. {name!r}: {_why_unsaved(record, name)}.")
+
+
+def _is_python_object(model: ModelInfo) -> bool:
+    return model.kind == "estimator" or (model.kind == "risk" and model.source.startswith(FITTED))
 
 
 def _kind_of(record: Record, name: str | None) -> str | None:

@@ -115,7 +115,7 @@ def _evaluate(
         models,
         contrasts,
         _cuts(measure, given),
-        _options(given),
+        _options(measure, given),
         test_censoring=HORIZON in measure.needs,
         with_cuts="cuts" in given,
     )
@@ -195,7 +195,9 @@ def _cuts(measure: Measure, given: dict[str, Any]) -> Any:
     return thresholds.fixed_cuts(given["cuts"] if given["at"] is None else given["at"], "at")
 
 
-def _options(given: dict[str, Any]) -> Options:
+def _options(measure: Measure, given: dict[str, Any]) -> Options:
+    if measure.id == "detection_rate":
+        return Options(at_specificity=checks.proportion("specificity", given["specificity"]))
     chosen: dict[str, Any] = {
         name: bool(given[name]) for name in ("recalibrate", "standardize") if name in given
     }

@@ -24,6 +24,7 @@ from riskgain.studies.incomplete import Incomplete, for_tables
 from riskgain.studies.inputs import Data, Reading
 from riskgain.studies.labels import checked_labels
 from riskgain.studies.policy import with_policy
+from riskgain.studies.repeated_rows import with_copies_together
 from riskgain.studies.specifications import refuse_mismatches, specifications_of
 from riskgain.typing import (
     ColumnLike,
@@ -80,10 +81,11 @@ def compare(
     Args:
         data: A pandas, Polars or Arrow table, a dict of arrays, or a file's path.
         outcome: A 0/1, true/false or yes/no column; or `Binary`, `Survival` or `Groups`.
-        risks: Columns of predicted risks, or a mapping from names to columns, arrays or equations.
+        risks: Columns of predicted risks, or a mapping from names to columns, arrays, equations
+            or fitted models.
         scores: The same, on any scale where higher is worse. They get rank measures only.
         models: A mapping from names to formulas, which are fitted here and corrected for optimism;
-            or to classifiers, or (classifier, columns or formula), which are cross-validated.
+            or to learners, or (learner, columns or formula), which are cross-validated.
         cuts: Risk thresholds, or "tertiles", "quartiles" or "quintiles". For groups, the score's
             cut points.
         weights: Sampling weights.
@@ -140,10 +142,11 @@ def compare(
             "With test_data=, give the outcome, weights and clusters by their columns' names."
         )
     sources = [source.table for source in (training, table) if source]
+    for_imputing = [name for name in (imputed, *(gaps.auxiliary if gaps else ())) if name]
 
     with single_threaded_blas():
         specifications = specifications_of(
-            risks, scores, models, table, training or table, plan.seed
+            risks, scores, models, table, training or table, plan.seed, for_imputing
         )
         pairs = pairs_of([model.name for model in specifications], against)
         labels = checked_labels(labels, table, [model.name for model in specifications])
@@ -151,9 +154,11 @@ def compare(
         refuse_mismatches(specifications, design)
         gaps, training_gaps = for_tables(gaps, specifications, table, training)
         dataset = dataset_of(table, design, specifications, gaps)
+        if not training and (folds or repeats or any(m.flexible for m in specifications)):
+            dataset = with_copies_together(table, dataset, specifications)
         scheme_of = partial(scheme_for, specifications, origin=origin, folds=folds, repeats=repeats)
         scheme = (
-            external_scheme(specifications, training, dataset, prevalence, training_gaps)
+            external_scheme(specifications, training, table, dataset, prevalence, training_gaps)
             if training
             else scheme_of(dataset)
         )
@@ -184,7 +189,7 @@ def compare(
         record = record_of(evaluation, inputs.described(settings))
         record = with_complete_rows(record, evaluation, specifications, table, training, scheme_of)
         record, unsaved = with_models(record, evaluation, table.table.index)
-    notes = [*record.notes, *(note for source in sources for note in source.notes)]
+    notes = [*dataset.notes, *record.notes, *(note for source in sources for note in source.notes)]
     notes += small_sample_notes(record)
     record = replace(record, notes=list(dict.fromkeys(notes)))
     return Result(record, [source.path for source in sources if source.path], unsaved)

@@ -41,7 +41,7 @@ def with_complete_rows(
         dataset = complete_part(judged, evaluation.dataset, columns)
         if isinstance(scheme, External) and training is not None:
             fitted_on = complete_part(training, scheme.training, columns)
-            scheme = External(fitted_on, scheme.has_column, scheme.same_rows)
+            scheme = External(fitted_on, scheme.has_column, scheme.overlap)
         else:
             scheme = scheme_of(dataset)
         table = complete_rows_table(evaluate(models, scheme, dataset, question))

@@ -18,6 +18,7 @@ from riskgain.numerics.jit import Array
 from riskgain.results.missing import incomplete_rows
 from riskgain.studies.incomplete import Incomplete, imputable, with_imputations
 from riskgain.studies.inputs import Data
+from riskgain.studies.repeated_rows import overlap_of
 from riskgain.studies.stacked import Stack, refuse_undeclared_stack
 from riskgain.validation.dataset import Dataset
 from riskgain.validation.scheme import Scheme
@@ -99,6 +100,7 @@ def scheme_for(
 def external_scheme(
     models: Sequence[Specification],
     data: Data,
+    tested_data: Data,
     judged: Dataset,
     prevalence: Any,
     incomplete: Incomplete | None = None,
@@ -118,14 +120,7 @@ def external_scheme(
     def has_column(name: str) -> bool:
         if name in rows.filled:
             return True
-        return name in data.table.names and not rows.take(gaps_of(data.column(name))).any()
+        return data.has(name) and not rows.take(gaps_of(data.column(name))).any()
 
-    return External(training, has_column, _same_rows(fitted, training.patients, judged.patients))
-
-
-def _same_rows(models: Sequence[Specification], training: Patients, judged: Patients) -> bool:
-    if not np.array_equal(training.cohort.codes, judged.cohort.codes):
-        return False
-    names = list(dict.fromkeys(name for model in models for name in model.predictors))
-    assert training.rows.frame and judged.rows.frame
-    return bool(training.rows.frame(names).equals(judged.rows.frame(names)))
+    overlap = overlap_of((data, training.patients), (tested_data, judged.patients), fitted)
+    return External(training, has_column, overlap)

@@ -64,10 +64,14 @@ class Data:
             self._columns[name] = self.table.column(name)
         return self._columns[name]
 
+    def has(self, name: str) -> bool:
+        """Whether this is a column of the table, or was added beside it."""
+        return name in self._columns or name in self.table.names
+
     def add(self, name: str, values: Any) -> str:
         """Take values that stand beside the table as a column of it. Gives the column's name."""
         key = name
-        while key in self.table.names or key in self._columns:
+        while self.has(key):
             key += " (array)"
         self._columns[key] = self.table.align(name, values)
         return key

@@ -1,25 +1,38 @@
 """From what the user gave as risks=, scores= and models= to the models' specifications."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from riskgain.cohort.coding import COMPETING
 from riskgain.cohort.outcomes import Groups
 from riskgain.cohort.selection import Design
 from riskgain.errors import InputError, check_limit
-from riskgain.formulas.tokens import split_name
-from riskgain.models.learner import Learner, is_estimator
+from riskgain.formulas.equation import Equation
+from riskgain.formulas.tokens import quoted_name, split_name
+from riskgain.models.learners.fitted import SuppliedModel
+from riskgain.models.learners.learner import Learner
 from riskgain.models.panel.regression import PanelRegression
 from riskgain.models.regression import Regression
 from riskgain.models.specification import Specification
 from riskgain.models.supplied import Supplied, SuppliedColumn, SuppliedEquation
 from riskgain.studies.inputs import Data, by_name, column_label, refuse_repeats
+from riskgain.studies.python_models import is_python_model, learner_of, supplied_model
 from riskgain.validation.site_checks import refuse_site_as_predictor
 
 
 def specifications_of(
-    risks: Any, scores: Any, models: Any, judged: Data, training: Data, seed: int
+    risks: Any,
+    scores: Any,
+    models: Any,
+    judged: Data,
+    training: Data,
+    seed: int,
+    others: Sequence[str] = (),
 ) -> list[Specification]:
-    """The supplied models, read in the judged table; then those to fit on the training one."""
+    """The supplied models, read in the judged table; then those to fit on the training one.
+
+    `others` are the columns that serve the imputation, and so are not a learner's unless named.
+    """
     named_risks = [_named(name, value, judged) for name, value in by_name("risks", risks)]
     given = named_risks, by_name("scores", scores), by_name("models", models)
     names = [name for pairs in given for name, _ in pairs]
@@ -29,11 +42,15 @@ def specifications_of(
         )
     refuse_repeats("models", names)
     check_limit("models", len(names), "To screen many markers, use markers.")
-    supplied = [_supplied(name, value, judged, is_risk=True) for name, value in given[0]]
-    supplied += [_supplied(name, value, judged, is_risk=False) for name, value in given[1]]
+    supplied = [_supplied(name, value, judged, training, True) for name, value in given[0]]
+    supplied += [_supplied(name, value, judged, training, False) for name, value in given[1]]
     training.equations = {m.name: m.equation for m in supplied if isinstance(m, SuppliedEquation)}
-    taken = [model.columns[0] for model in supplied if isinstance(model, SuppliedColumn)]
-    return [*supplied, *(_to_fit(name, value, training, taken, seed) for name, value in given[2])]
+    for model in supplied:
+        if isinstance(model, SuppliedModel) and model.is_risk and training.has(model.columns[0]):
+            training.equations[model.name] = Equation(quoted_name(model.columns[0]), [], str)
+    taken = [value for _, value in (*given[0], *given[1]) if not is_python_model(value)]
+    fitted = [_to_fit(name, value, training, [*taken, *others], seed) for name, value in given[2]]
+    return [*supplied, *fitted]
 
 
 def refuse_mismatches(specifications: list[Specification], design: Design) -> None:
@@ -55,7 +72,8 @@ def refuse_mismatches(specifications: list[Specification], design: Design) -> No
             )
     if design.time is None:
         return
-    if has_risks and len(design.horizons) > 1:
+    timeless = (m for m in supplied if not (isinstance(m, SuppliedModel) and m.model.horizons))
+    if any(model.is_risk for model in timeless) and len(design.horizons) > 1:
         raise InputError(
             "A supplied risk belongs to one horizon. Give one, or give the columns as scores= "
             "(--score)."
@@ -77,6 +95,12 @@ def refuse_mismatches(specifications: list[Specification], design: Design) -> No
                 raise InputError(
                     f"{option}= says how formulas are fitted, and there are none. Leave it out."
                 )
+    only_learners = all(isinstance(model, Learner) for model in specifications if model.learns)
+    if design.fine_gray and only_learners and not has_risks:
+        raise InputError(
+            "competing='fine-gray' says how formulas are fitted, and there are none. A learner is "
+            "fitted once for each cause. Leave it out."
+        )
 
 
 def _named(name: str, given: Any, data: Data) -> tuple[str, Any]:
@@ -86,7 +110,9 @@ def _named(name: str, given: Any, data: Data) -> tuple[str, Any]:
     return name, given
 
 
-def _supplied(name: str, given: Any, data: Data, is_risk: bool) -> Supplied:
+def _supplied(name: str, given: Any, data: Data, training: Data, is_risk: bool) -> Supplied:
+    if is_python_model(given):
+        return supplied_model(name, given, data, training, is_risk)
     if is_risk and isinstance(given, str) and (equation := data.equation(given)):
         return SuppliedEquation(name, equation)
     column = data.table.resolve(given) if isinstance(given, str) else data.add(name, given)
@@ -95,39 +121,10 @@ def _supplied(name: str, given: Any, data: Data, is_risk: bool) -> Supplied:
     return SuppliedColumn(name, column_label(given) or "", column, is_risk)
 
 
-def _to_fit(name: str, given: Any, data: Data, supplied: list[str], seed: int) -> Specification:
+def _to_fit(name: str, given: Any, data: Data, reserved: list[Any], seed: int) -> Specification:
     if isinstance(given, str):
         formula = data.formula(given)
         if formula.panel:
             return PanelRegression(name, formula, data.table.column, seed)
         return Regression(name, formula)
-    estimator, inputs = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
-    if isinstance(estimator, type):
-        raise InputError(
-            f"The model {name!r} is a class. Give an instance: {estimator.__name__}()."
-        )
-    if not is_estimator(estimator):
-        raise InputError(
-            f"The model {name!r} must be a formula, a classifier with fit and predict_proba, or "
-            f"(classifier, columns), but got {type(estimator).__name__}."
-        )
-    if isinstance(inputs, str):
-        formula = data.formula(inputs).without_special_terms("to a learner")
-        return Learner(name, estimator, formula, seed)
-    return Learner(name, estimator, _learner_columns(name, inputs, data, supplied), seed)
-
-
-def _learner_columns(name: str, listed: Any, data: Data, supplied: list[str]) -> list[str]:
-    if listed is None:
-        if not data.outcome_names:
-            raise InputError(
-                f"With the outcome as an array, give {name!r} as (classifier, columns)."
-            )
-        taken = {*data.names_of("outcome", "weights", "cluster", "site", "matched"), *supplied}
-        return [column for column in data.table.names if column not in taken]
-    columns = [data.table.resolve(column) for column in listed]
-    for leaked in set(columns) & set(data.outcome_names):
-        raise InputError(
-            f"The columns of {name!r} include {leaked!r}, the outcome itself. Leave it out."
-        )
-    return columns
+    return learner_of(name, given, data, reserved, seed)

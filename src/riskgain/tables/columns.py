@@ -105,6 +105,10 @@ class Column:
             return True
         return self._like.is_categorical() if self._like else self._is_categorical
 
+    def is_stored_as_categories(self) -> bool:
+        """Whether its type says so, as that of a Polars or Arrow column may."""
+        return self._cells.categorical
+
     def allow_codes(self) -> None:
         """Take numbers with text among them, as in 250.0 and V45, for categories: C() says so."""
         self._holds_codes = True

@@ -75,6 +75,13 @@ class InputTable:
     def column(self, name: str) -> Column:
         """The column that `name` stands for. Safe to call from several threads."""
         name = self.resolve(name)
+        return self._read(name, self._column_notes.setdefault(name, set()))
+
+    def glance(self, name: str) -> Column:
+        """The same without leaving notes, for a column that the study may not use."""
+        return self._read(self.resolve(name), None)
+
+    def _read(self, name: str, notes: set[str] | None) -> Column:
         position = self._positions[name]
         if position in self._stored.faults:
             raise InputError(f"Column {name!r} {self._stored.faults[position]}")
@@ -85,8 +92,8 @@ class InputTable:
             value_labels=self._stored.value_labels.get(name),
             nominal=name in self._stored.nominal,
             style=self._style,
-            like=self._like._namesake(name) if self._like else None,
-            notes=self._column_notes.setdefault(name, set()),
+            like=self._like._namesake(name, notes is not None) if self._like else None,
+            notes=notes,
         )
 
     def align(self, name: str, values: Any) -> Column:
@@ -127,9 +134,9 @@ class InputTable:
             return None
         return self._stored.fetch(self._positions[name])
 
-    def _namesake(self, name: str) -> Column | None:
+    def _namesake(self, name: str, noting: bool = True) -> Column | None:
         try:
-            return self.column(name)
+            return self.column(name) if noting else self.glance(name)
         except InputError:
             return None
 
@@ -138,6 +145,10 @@ def _cleaned(column: Column) -> Any:
     if not column.is_categorical():
         return column.numbers()
     levels = column.levels()
+    if column.is_stored_as_categories():
+        import pandas as pd
+
+        return pd.Categorical.from_codes(levels.codes, levels.labels)
     return np.array([*levels.labels, np.nan], dtype=object)[levels.codes]
 
 

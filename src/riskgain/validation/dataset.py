@@ -1,5 +1,6 @@
 """A table's usable rows, ready to train on or to judge."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from riskgain.cohort.patients import Patients
@@ -13,3 +14,5 @@ class Dataset:
     #: The rows that are used, and what the others lacked.
     selection: Selection
     patients: Patients
+    #: What the reader should know of these rows.
+    notes: Sequence[str] = ()

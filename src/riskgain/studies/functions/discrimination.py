@@ -169,6 +169,104 @@ def auc_rosner_glynn(
 
 
 @checked
+def detection_rate(
+    outcome: Values | Binary | Survival,
+    risk: Values,
+    *,
+    reference: Values | None = None,
+    specificity: float = 0.9,
+    weights: Values | None = None,
+    cluster: Values | None = None,
+    prevalence: Numbers | None = None,
+    bootstrap: int | None = None,
+    level: float = 0.95,
+    seed: int = 0,
+    n_jobs: int | None = None,
+) -> Estimate:
+    """Detection rate.
+
+    The share of events that are found when 10% of the non-events are flagged. The sensitivity
+    at a `specificity`, 0.9 by default, interpolated on the ROC curve. Where the curve rises
+    straight up, it is the top of that step.
+
+    Intervals and p-values assume that the models never saw these rows. For models fitted on
+    them, pass the formulas to `compare`.
+
+    Args:
+        outcome: 0/1, true/false or yes/no values; or `Binary`; or `Survival`.
+        risk: Each row's risk, or its score on any scale where higher is worse.
+        reference: Another model's. With it, the value is that of `risk` minus this one's.
+        specificity: The specificity to read it at.
+        weights: Sampling weights.
+        cluster: What groups rows that are not independent.
+        prevalence: For a case-control study, the population's risk, or each group's share.
+        bootstrap: The number of resamples; 1,000 by default.
+        level: The interval's level.
+        seed: Fixes the resamples.
+        n_jobs: The number of workers. It never changes a number.
+
+    Returns:
+        The `estimate`, with its interval from `lower` to `upper`.
+
+    >>> import pandas as pd
+    >>> import riskgain as rg
+    >>> pima = pd.read_csv(rg.example("pima"))
+    >>> found = rg.detection_rate(pima["type"], pima["glucose"])
+    >>> print(f"{found.estimate:.3g}")
+    0.596
+    """
+    return evaluate("detection_rate", locals())
+
+
+@checked
+def average_precision(
+    outcome: Values | Binary | Survival,
+    risk: Values,
+    *,
+    reference: Values | None = None,
+    weights: Values | None = None,
+    cluster: Values | None = None,
+    prevalence: Numbers | None = None,
+    bootstrap: int | None = None,
+    level: float = 0.95,
+    seed: int = 0,
+    n_jobs: int | None = None,
+) -> Estimate:
+    """Average precision.
+
+    The area under the precision-recall curve. Chance gives the overall risk. Σ a·precision/Σa
+    over the distinct risks, where precision is the events' share of the mass at or above a
+    risk. It is not interpolated.
+
+    Intervals and p-values assume that the models never saw these rows. For models fitted on
+    them, pass the formulas to `compare`.
+
+    Args:
+        outcome: 0/1, true/false or yes/no values; or `Binary`; or `Survival`.
+        risk: Each row's risk, or its score on any scale where higher is worse.
+        reference: Another model's. With it, the value is that of `risk` minus this one's.
+        weights: Sampling weights.
+        cluster: What groups rows that are not independent.
+        prevalence: For a case-control study, the population's risk, or each group's share.
+        bootstrap: The number of resamples; 1,000 by default.
+        level: The interval's level.
+        seed: Fixes the resamples.
+        n_jobs: The number of workers. It never changes a number.
+
+    Returns:
+        The `estimate`, with its interval from `lower` to `upper`.
+
+    >>> import pandas as pd
+    >>> import riskgain as rg
+    >>> pima = pd.read_csv(rg.example("pima"))
+    >>> found = rg.average_precision(pima["type"], pima["glucose"])
+    >>> print(f"{found.estimate:.3g}")
+    0.733
+    """
+    return evaluate("average_precision", locals())
+
+
+@checked
 def c_harrell(
     outcome: Survival,
     risk: Values,

@@ -1,6 +1,7 @@
 """Models fitted on one table, and judged on another."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 
 from riskgain.cohort.patients import Patients
 from riskgain.inference.analysis import Model
@@ -17,17 +18,43 @@ _SAME_ROWS = (
 )
 
 
+@dataclass(frozen=True)
+class Overlap:
+    """What the test data share with the training data: some of their rows, or else clusters."""
+
+    size: int
+    rows: int
+    clusters: int = 0
+    #: The column of the clusters.
+    column: str = ""
+
+    @property
+    def message(self) -> str:
+        if self.rows == self.size:
+            return _SAME_ROWS
+        result = "so the values are too good for new patients and differences get no p-value"
+        if self.rows:
+            return (
+                f"At least {self.rows:,} of the {self.size:,} test rows are also training rows, "
+                f"{result}. Take them out of one table."
+            )
+        return (
+            f"The test and training data share {self.clusters:,} of the values of "
+            f"{self.column!r}, {result}. Keep each in one table; or, if the tables only reuse the "
+            "same labels, relabel those of one."
+        )
+
+
 class External(Scheme):
-    """`has_column` says whether the training rows are complete in a column. `same_rows` says that
-    the test data turn out to be those very rows."""
+    """`has_column` says whether the training rows are complete in a column."""
 
     tests_nested = False
     training: Dataset
 
     def __init__(
-        self, training: Dataset, has_column: Callable[[str], bool], same_rows: bool = False
+        self, training: Dataset, has_column: Callable[[str], bool], overlap: Overlap | None = None
     ) -> None:
-        self.training, self.has_column, self.same_rows = training, has_column, same_rows
+        self.training, self.has_column, self.overlap = training, has_column, overlap
 
     def train(
         self, specification: Specification, judged: Patients, start: Training | None
@@ -45,24 +72,31 @@ class External(Scheme):
             {
                 name: Model(
                     training.fit.predict(judged.rows),
-                    fitted_here=self.same_rows and training.specification.learns,
+                    fitted_here=self.overlap is not None and training.specification.learns,
                 )
                 for name, training in trainings.items()
             }
         ]
 
     def untested(self, plan: Resampling) -> str | None:
-        return _SAME_ROWS if self.same_rows else None
+        return self.overlap.message if self.overlap else None
 
     def describe(self, plan: Resampling) -> Validation:
-        if self.same_rows:
+        if self.overlap and self.overlap.rows == self.overlap.size:
             return FITTED_HERE
+        if self.overlap:
+            said = (
+                "Models were evaluated on data that overlap those they were fitted on, so "
+                "differences were not tested."
+            )
+            standing = "The test data overlap the training data: expect less in new patients."
+            return Validation(FITTED_HERE.id, standing, [said])
         said = "Models were fitted on one data set and evaluated on another."
         standing = "These values are from other patients than the models were fitted on."
         return Validation("external", standing, [said])
 
     def notes(self, plan: Resampling) -> Iterator[str]:
-        if self.same_rows:
+        if self.overlap:
             return
         missing = self.training.selection.missing
         costs = ", ".join(f"{name!r} {count:,}" for name, count in missing.items())
