@@ -47,12 +47,18 @@ def test_a_site_is_judged_as_test_data_would_be(kind, formula):
         assert same.se is None or row.se == approx(same.se, rel=1e-4), row
 
 
-def test_one_step_from_the_whole_fit_is_close_enough(monkeypatch):
-    data = hospitals(25, 80)
-    exact = run(data, OUTCOMES["censored"], measures="auc").risks
+@pytest.mark.parametrize("kind", ["binary", "competing"])
+def test_one_step_from_the_whole_fit_is_close_enough(kind, monkeypatch):
+    data = hospitals(25, 200)
+    data["x"] += np.sin(data.site.str[1:].astype(int)) / 2
+    data["own"] = 1 * ((data.site == "H3") & (data.noise > 0))
+    options = {"models": {"a": "x + m + own"}, "measures": "auc"}
+    whole = run(data, OUTCOMES[kind], site=None, **options).risks.a
+    exact = run(data, OUTCOMES[kind], **options).risks.a
     monkeypatch.setattr(omission, "_LARGE_SAMPLE", 0)
-    quick = run(data, OUTCOMES["censored"], measures="auc").risks
-    assert 0 < np.abs(quick - exact).max().max() < 1e-3
+    errors, plain = (run(data, OUTCOMES[kind], **options).risks.a - exact).abs(), data.site != "H3"
+    assert 0 < errors.mean() < 0.03 * (whole - exact)[plain].abs().mean()
+    assert errors[~plain].max() == 0
 
 
 @pytest.mark.parametrize("kind", ["binary", "censored", "competing"])

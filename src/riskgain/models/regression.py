@@ -14,7 +14,7 @@ from riskgain.measures.views import Nesting, Predictions
 from riskgain.models.extremes import extreme_value_notes
 from riskgain.models.fitted import FittedModel
 from riskgain.models.nesting import nested_tests
-from riskgain.models.omission import predict_omitted
+from riskgain.models.omission import Omissions
 from riskgain.models.parameters import Parameters
 from riskgain.models.pooled import PooledModel
 from riskgain.models.pooled_nesting import pooled_tests
@@ -161,9 +161,11 @@ class RegressionTraining(Training):
         return nested_tests_within(self.model, smaller.model, sites)
 
     def predict_omitted(self, places: Array) -> Predictions | None:
-        if self.patients.imputed:
-            return None
-        return predict_omitted(self.model, self.fit.coding, places)
+        return None if self.patients.imputed else self._omissions.predict(places)
+
+    @lazy
+    def _omissions(self) -> Omissions:
+        return Omissions(self.model, self.fit.coding)
 
     def coefficients(self) -> list[Coefficient]:
         return self.model.coefficients()

@@ -89,7 +89,8 @@ def _with_test(
         noise = [own.noise[place] for own in usable if own.noise is not None]
         if len(noise) == len(usable):
             products = np.array(noise) @ np.array(noise).T
-            correlation = products / np.sqrt(np.outer(products.diagonal(), products.diagonal()))
+            scales = np.sqrt(np.outer(products.diagonal(), products.diagonal()))
+            np.divide(products, scales, out=correlation, where=scales > 0)
     if on_log_scale:
         values, errors = np.log(values), errors / values
     statistic, df = intervals.equal_means_test(values, correlation * np.outer(errors, errors))

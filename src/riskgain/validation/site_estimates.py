@@ -5,19 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from riskgain.cohort.cohort import Masses
 from riskgain.cohort.selection import Design
-from riskgain.errors import InputError
-from riskgain.formulas.design import Matrix
 from riskgain.inference.analysis import Analysis, Panel, Slot
 from riskgain.inference.bootstrap import Resampling
 from riskgain.inference.estimation import Inference
 from riskgain.inference.finding import Finding
 from riskgain.inference.workers import spread_over_workers
 from riskgain.measures.calibration import recalibrated_either_way
+from riskgain.measures.calibration_cox import calibration_slope_cox
 from riskgain.measures.declare import Measure
 from riskgain.measures.views import View, inner_risks, logits
-from riskgain.models.fitted import FittedModel
+from riskgain.numerics.cox import RiskSets
+from riskgain.numerics.fine_gray import IncidenceRiskSets
 from riskgain.numerics.jit import Array
 from riskgain.validation.panels import site_panel
 from riskgain.validation.request import Wanted
@@ -66,16 +65,16 @@ def _of_site(shared: Shared, site: tuple[str, Array]) -> list[Finding]:
         own = Analysis(models, analysis.contrasts, [panel], analysis.options)
         found += Inference(own, wanted, plan, level).findings.values()
     for finding in found:
-        if finding.slot.measure.id == "oe_ratio" and finding.slot.reference is None:
+        if finding.slot.measure.id == "oe_ratio":
             _on_log_scale(finding)
-    return [own for own in found if own.slot.reference is None or own.slot.measure.better]
+    return found
 
 
 def _blank(analysis: Analysis, panel: Panel, wanted: Wanted) -> Iterator[Finding]:
     """The rows of a site in which nothing can be estimated."""
     for measure, model, _ in wanted:
         references = [c.reference for c in analysis.contrasts if c.model == model]
-        for reference in (None, *references):
+        for reference in (None, *references) if measure.comparable else (None,):
             points = measure.points(analysis.whole.views[model])
             finding = Finding(Slot(panel, measure, model, reference), points)
             finding.note(panel.unusable)
@@ -104,17 +103,21 @@ def _slope_influence(view: View, point: int) -> Array:
 
 
 def _cox_slope_influence(view: View, point: int) -> Array:
-    cohort, x = view.cohort, np.log(-np.log1p(-inner_risks(view.predictions)))
-    assert cohort.horizon is not None
-    cohort = replace(cohort, fit_until=cohort.horizon, fine_gray=True, automatic_censoring=False)
-    try:
-        model = FittedModel("slope", Matrix(x, ["risk"]), Masses(cohort))
-    except InputError:
+    cohort, w = view.cohort, view.masses.w
+    slope, x = calibration_slope_cox.values(view), np.log(-np.log1p(-inner_risks(view.predictions)))
+    if np.isnan(slope[0, 0]):
         return np.full_like(x, np.nan)
-    return np.asarray(model.family.basis.to_original @ model.influence)
+    assert cohort.time is not None
+    sets = RiskSets(cohort.time, cohort.failed)
+    if cohort.competing.any():
+        ends = cohort.failed, cohort.competing, cohort.lost
+        sets = IncidenceRiskSets(cohort.time, *ends, cohort.strata)
+    x -= x.mean()
+    information = sets.derivatives(x, w, np.ones_like(w), slope, np.arange(1))[2][0]
+    return sets.score_residuals(x, w[0], slope[0]) / information
 
 
-#: Elsewhere these get bootstrap percentiles. Pooling needs only their variance, at every site.
+#: Elsewhere these get bootstrap percentiles. Pooling needs only each model's own variance.
 _INFLUENCE: dict[str, Callable[[View, int], Array]] = {
     "oe_ratio": _ratio_influence,
     "calibration_slope": _slope_influence,
@@ -125,6 +128,6 @@ _INFLUENCE: dict[str, Callable[[View, int], Array]] = {
 def _in_closed_form(measure: Measure) -> Measure:
     if measure.id not in _INFLUENCE:
         return measure
-    variant = replace(measure, influence=_INFLUENCE[measure.id])
+    variant = replace(measure, influence=_INFLUENCE[measure.id], comparable=False)
     variant.compute = measure.compute
     return variant
