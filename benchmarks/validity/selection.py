@@ -21,15 +21,27 @@ from scipy.special import expit
 import riskgain as rg
 
 ROWS, MARKERS, EFFECTS = 800, 50, (0.55, 0.45, 0.35)
+#: A forest gets only a set's first markers, which include the real ones, to keep it quick.
+FOR_FOREST = 11
 #: From a pattern of markers to what `models=` takes.
 PROCEDURES = {
     "lasso": lambda pattern: f'x + lasso("{pattern}")',
     "best": lambda pattern: f'x + best(3, "{pattern}")',
+    "forest": lambda pattern: (forest(), ["x", *(f"{pattern[0]}{j}" for j in range(FOR_FOREST))]),
 }
 #: Each model is compared with the one before it.
 SETS = {"noise": "z*", "base": None, "real": "a*", "twin": "b*"}
 PAIRS = {"noise": ("base", "noise"), "real": ("real", "base"), "rivals": ("twin", "real")}
 OUTCOMES = {"binary": "y", "censored": rg.Survival("time", "died", 1)}
+
+
+def forest():
+    """25 trees, each on a random part of the rows and choosing among a third of the columns."""
+    from lightgbm import LGBMClassifier
+
+    trees = {"n_estimators": 25, "num_leaves": 16, "min_child_samples": 10, "max_bin": 31}
+    draws = {"subsample": 0.63, "subsample_freq": 1, "feature_fraction_bynode": 0.33}
+    return LGBMClassifier(boosting_type="rf", force_col_wise=True, verbose=-1, **trees, **draws)
 
 
 def patients(n, kind, random):
@@ -115,7 +127,10 @@ def main():
         sys.exit(not found["noise: a gain is claimed (%)"] <= 10 < found["real: power (%)"])
     for procedure in options.procedures:
         for kind in options.outcome or OUTCOMES:
-            design = f"{procedure} of {MARKERS} markers, {kind}, {ROWS:,} rows"
+            if procedure == "forest" and kind != "binary":
+                continue
+            count = FOR_FOREST if procedure == "forest" else MARKERS
+            design = f"{procedure} of {count} markers, {kind}, {ROWS:,} rows"
             found = rates(procedure, kind, options.studies).round(1)
             rows = [(design, q, value, options.studies, target(q)) for q, value in found.items()]
             publish("selection", rows)
