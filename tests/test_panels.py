@@ -224,6 +224,18 @@ def test_a_real_panel_is_found_and_reported(command):
     assert "Selected markers" in Path("report.md").read_text("utf-8")
 
 
+def test_three_clusters_still_tune_a_penalty_in_every_fold():
+    data = wide(300).assign(P0=lambda d: d.m + d.y)
+    result = rg.compare(data, "y", models='x + lasso("P*")', cluster="site", **QUICK)
+    assert result.tables("selection").set_index("marker").share["P0"] == 1
+
+
+def test_a_code_for_missing_and_a_marker_that_separates_are_pointed_out():
+    data = wide().assign(P1=lambda d: d.P1.where(d.index > 0, -999999999), P2=lambda d: d.y * 1.0)
+    notes = " ".join(rg.compare(data, "y", models='x + best(1, "P*")', **QUICK).notes)
+    assert "'P1' has the value -999999999" in notes and "'P2' separates" in notes
+
+
 def test_workers_change_no_number():
     data, models = wide(), ["x", 'x + lasso("P*")', 'x + best(2, "P*")']
     runs = [rg.compare(data, "y", models=models, **QUICK | {"n_jobs": n}).record for n in (1, 3)]

@@ -9,6 +9,7 @@ from riskgain.cohort.patients import Patients, Rows
 from riskgain.formulas import terms as formula_terms
 from riskgain.formulas.categories import levels_present
 from riskgain.formulas.formula import Coding, Formula, PanelTerm
+from riskgain.models.extremes import extreme_value_notes
 from riskgain.numerics.jit import Array
 from riskgain.numerics.wide import Standardised, Store
 from riskgain.tables.columns import Column
@@ -48,6 +49,8 @@ class Candidates:
         self.constant: list[str] = []
         #: How many values each column lacks, if any.
         self.gaps: dict[str, int] = {}
+        #: A sentence for each marker with a value that looks like a code for missing.
+        self.extremes: list[str] = []
         for name in term.columns:
             self._take(name, read(name))
         self._store = self._store.first(len(self._numeric))
@@ -74,6 +77,8 @@ class Candidates:
         if lacking := self._store.gaps[len(self._numeric)]:
             self.gaps[name] = int(lacking)
         self._numeric.append(name)
+        known = values[~np.isnan(values)] if lacking else values
+        self.extremes += extreme_value_notes(Rows(lambda _: column, None, 0, {name: known}), [name])
 
     def places_of(self, rows: Rows) -> Array | None:
         """Where some rows lie among these; None unless they are all here, each once."""

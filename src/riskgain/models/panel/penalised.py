@@ -1,9 +1,11 @@
 """The lasso and ridge: choosing the penalty by inner cross-validation, and the fit at it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
+from riskgain.cohort.cohort import Cohort
 from riskgain.cohort.folds import assign_folds, most_folds
 from riskgain.errors import InputError
 from riskgain.models.panel.likelihood import RowLikelihood
@@ -11,7 +13,7 @@ from riskgain.numerics.elastic_net import ElasticNet
 from riskgain.numerics.jit import Array
 from riskgain.numerics.wide import Standardised
 
-INNER_FOLDS = 5
+_INNER_FOLDS = 5
 _MOST_PENALTIES = 100
 # Each penalty is this share of the last. Near ridge, the fit changes more slowly.
 _STEP, _LONG_STEP = 0.9, 0.7
@@ -50,11 +52,7 @@ class Penalised:
     def tuned(self, seed: int) -> Shrunk:
         """The fit at the penalty with the least deviance in held-out inner folds."""
         cohort = self.masses.cohort
-        try:
-            count = most_folds(cohort, INNER_FOLDS)
-        except InputError:
-            # Two events can vouch for no marker.
-            return Shrunk(np.zeros(len(self.markers)), None)
+        count = _inner_folds(cohort)
         folds = assign_folds(cohort, count, [seed, count, len(cohort)])
         penalty, start = self._best(self._net((folds != np.arange(count)[:, None]).astype(float)))
         if penalty is None:
@@ -108,3 +106,14 @@ class Penalised:
         converged = net.solve(penalty)
         slopes = net.coefficients[0, -len(self.markers) :]
         return Shrunk(np.where(np.abs(slopes) < 1e-12, 0, slopes), penalty, converged)
+
+
+def _inner_folds(cohort: Cohort) -> int:
+    # The fewest events or clusters that make three outer folds leave two for the inner ones.
+    for wanted in (_INNER_FOLDS, 2):
+        with suppress(InputError):
+            return most_folds(cohort, wanted)
+    raise InputError(
+        "A penalty cannot be chosen on training rows that have an outcome in only one row or "
+        "cluster. Give penalty= in the formula."
+    )

@@ -157,7 +157,9 @@ class PanelTraining(Training):
             )
         if self.patients.cohort.competes_in_fits:
             yield f"Under competing risks, {term.kind}() makes every formula a Fine–Gray model."
-        yield from self._free.notes()
+        yield from candidates.extremes[:_MOST_NAMED]
+        free = self._free
+        yield from RegressionTraining(free.specification, free.patients, None, self._model).notes()
 
     def _fit_best(self, members: list[Member], markers: Standardised) -> None:
         free, count = self._free.model, self.specification.term.count or 0

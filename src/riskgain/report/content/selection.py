@@ -102,7 +102,7 @@ def _described(panel: Entry) -> str:
         )
     if method == "elastic net":
         method = f"elastic-net (α = {panel['alpha']:g})"
-    how = "chosen by the deviance in five inner folds" if panel["tuned"] else "fixed beforehand"
+    how = "chosen by inner cross-validation" if panel["tuned"] else "fixed beforehand"
     size = "" if panel["penalty"] is None else f" ({panel['penalty']:.3g})"
     return (
         f"For {panel['model']}, {offered} were standardised and given a {method} penalty{size}, "
