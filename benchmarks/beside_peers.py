@@ -53,9 +53,16 @@ def races():
     timed = rg.Survival("time", "died", HORIZON)
     yield (
         "AUC with its SE, 1M rows",
-        2,
+        3,
         lambda: rg.auc(y, new),
         {"rapidstats": lambda: in_python("rapidstats", lambda m: m.metrics.roc_auc(y, new))},
+    )
+    skewed = 1 / (1 + np.exp(4 - np.random.default_rng(0).standard_t(2, len(y))))
+    yield (
+        "The same with heavy-tailed risks",
+        3,
+        lambda: rg.auc(y, skewed),
+        {"rapidstats": lambda: in_python("rapidstats", lambda m: m.metrics.roc_auc(y, skewed))},
     )
     yield (
         "Two AUCs, DeLong test, 1M rows",
@@ -117,6 +124,16 @@ def races():
             lambda outcome=outcome: rg.compare(small, outcome, models=nested(5), bootstrap=200),
             {"rms": lambda name=name: in_r(name.lower(), small)},
         )
+    wide, incidence = (
+        patients(10_000, 10),
+        rg.Survival("first", "cause", HORIZON, event=1, competing="fine-gray", fit_until="end"),
+    )
+    yield (
+        "Fine–Gray, 10k rows, 10 predictors, with its variance",
+        50,
+        lambda: rg.compare(wide, incidence, models=nested(10)["new"], measures="auc", bootstrap=0),
+        {"cmprsk, without it": lambda: in_r("fine_gray", wide)},
+    )
     yield (
         "1,000 simulated studies of 5k rows",
         15,
@@ -141,7 +158,7 @@ def races():
         big.to_csv(file := Path(folder, "big.csv"), index=False)
         yield (
             "Reading a CSV of 1M rows",
-            1 / 1.5,
+            1 / 3,
             lambda: _read(file),
             {"pandas.read_csv": lambda: best_time(lambda: pd.read_csv(file))},
         )
@@ -167,7 +184,7 @@ def report(only=""):
         rest = (
             f"{peer} | {seconds(found[peer])} | {found[peer] / own:.3g}×" if peer else "not run | |"
         )
-        missed = ", **missed**" * bool(peer and found[peer] / own < target)
+        missed = ", **missed**" if peer and found[peer] / own < target else ""
         print(f"| {name} | {seconds(own)} | {rest} | {target:.3g}×{missed} |", flush=True)
 
 

@@ -43,3 +43,10 @@ def nested(predictors):
 def proteins(n, count, seed=2):
     random = np.random.default_rng(seed)
     return {f"prot_{j}": random.normal(size=n) for j in range(count)}
+
+
+def with_gaps(data, columns, seed=3):
+    """The data with a fifth of each of some columns missing, more often where x0 is low."""
+    random = np.random.default_rng(seed)
+    chance = expit(-1.5 - 0.6 * data.x0)
+    return data.assign(**{c: data[c].mask(random.random(len(data)) < chance) for c in columns})

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 from beside_peers import seconds
-from cohort import nested, patients, proteins
+from cohort import nested, patients, proteins, with_gaps
 
 # The peak is read inside the job: a child's own count starts from its parent's size.
 WATCHED = """
@@ -43,6 +43,13 @@ def formulas(predictors):
     ]
 
 
+def published(scale):
+    events, nonevents = (
+        f"{a * scale},{b * scale}; {b * scale},{a * scale}" for a, b in ((8, 2), (30, 10))
+    )
+    return ["from-table", "--events", events, "--nonevents", nonevents]
+
+
 def report(only=""):
     censored = ["--outcome", "died", "--time", "time", "--horizon", "1"]
     competing = ["--outcome", "cause", "--event", "1", "--time", "first", "--horizon", "1"]
@@ -52,25 +59,31 @@ def report(only=""):
     jobs = [
         ("`import riskgain`", [], 0.3, None),
         ("`riskgain --help`", ["--help"], 0.3, None),
-        ("`riskgain demo`, the first time", ["demo"], 25, None),
-        ("`riskgain demo`", ["demo"], 6, None),
+        ("`riskgain demo`, the first time", ["demo"], 10, None),
+        ("`riskgain demo`", ["demo"], 2.9, None),
         (
             "Two risks, 500k rows, censored, 1,000 resamples",
             ["compare", "long.parquet", *censored, "--risk", "old", "--risk", "new"],
-            25,
+            6,
             1,
         ),
         (
             "Two Cox models of 10 columns, 500k rows, 500 refits",
             ["compare", "long.parquet", *censored, *formulas(10)],
-            120,
+            20,
             1.5,
         ),
         (
             "The same with competing risks",
             ["compare", "long.parquet", *competing, *formulas(10)],
-            240,
+            35,
             1.5,
+        ),
+        (
+            "The two Cox models, with gaps in four columns",
+            ["compare", "gaps.parquet", *censored, *formulas(10)],
+            90,
+            2,
         ),
         (
             "Cox screen of 3,000 markers, 50k rows, leaders included",
@@ -84,23 +97,27 @@ def report(only=""):
             120,
             2.5,
         ),
+        ("`from-table`, 100 patients", published(1), 2, None),
+        ("`from-table`, 5 million patients", published(50_000), 2, None),
     ]
     print("| job | time | peak memory | goal |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        patients(500_000, 10).to_parquet(Path(folder, "long.parquet"))
+        long = patients(500_000, 10)
+        long.to_parquet(Path(folder, "long.parquet"))
+        with_gaps(long, ["x1", "x4", "x7", "x9"]).to_parquet(Path(folder, "gaps.parquet"))
         wide = patients(50_000).join(pd.DataFrame(proteins(50_000, 3000)))
         # Thirty of them measure the predictor that the base lacks.
         for j in range(0, 3000, 100):
             wide[f"prot_{j}"] += 0.3 * wide.x4
         wide.to_parquet(Path(folder, "wide.parquet"), use_dictionary=False)
-        del wide
+        del long, wide
         for name, arguments, goal, memory in jobs:
             if not re.search(only, name):
                 continue
             cold = {"NUMBA_CACHE_DIR": str(Path(folder, "cache"))} if "first" in name else None
-            if goal < 10:
+            if goal < 10 and not cold:
                 run(arguments, folder)
             took, peak = run(arguments, folder, cold)
-            missed = ", **missed**" * (took > goal or peak > (memory or peak))
-            limit = f"{goal} s" + f", {memory} GB" * bool(memory)
+            missed = ", **missed**" if took > goal or peak > (memory or peak) else ""
+            limit = f"{goal} s, {memory} GB" if memory else f"{goal} s"
             print(f"| {name} | {seconds(took)} | {peak:.2f} GB | {limit}{missed} |", flush=True)

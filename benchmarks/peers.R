@@ -36,6 +36,7 @@ work <- switch(arguments[1],
   },
   logistic = function() refits(lrm, "y"),
   cox = function() refits(cph, "Surv(time, died)"),
+  fine_gray = function() cmprsk::crr(d$first, d$cause, d[paste0("x", 0:9)], variance = FALSE),
   power = function() for (i in 1:1000) study(5000),
   screen = function() {
     for (name in grep("^prot_", names(d), value = TRUE)) {

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from beside_peers import seconds
-from cohort import HORIZON, nested, patients
+from cohort import HORIZON, nested, patients, with_gaps
 from jobs import formulas, run
 
 import riskgain as rg
@@ -80,6 +80,7 @@ def functions(data):
                 f"compare, {kind}, {how}",
                 partial(rg.compare, data, outcome, bootstrap=RESAMPLES, **models),
             )
+    yield from other_studies(data, timed=outcomes["censored"])
     yield (
         "markers",
         partial(rg.markers, data, "y", ["x1", "x2", "x3", "new"], base="x0", bootstrap=0),
@@ -93,6 +94,35 @@ def functions(data):
     yield "from_table", partial(rg.from_table, *tables(len(data)), bootstrap=RESAMPLES)
 
 
+def other_studies(data, timed):
+    from sklearn.naive_bayes import GaussianNB
+
+    data = data.assign(site=data.index % 5, set=data.groupby("y").cumcount() % data.y.sum())
+    incidence = rg.Survival("first", "cause", HORIZON, event=1, competing="fine-gray")
+    few, models, both = {"bootstrap": RESAMPLES}, nested(5), ["old", "new"]
+    studies = {
+        "Fine–Gray": (data, incidence, {"models": models}),
+        "an equation, updated": (
+            data,
+            "y",
+            {"risks": {"p": "expit(x0 - 1)"}, "models": {"added": "logit(p) + x4"}},
+        ),
+        "imputed": (with_gaps(data, ["x1", "x4"]), timed, {"models": models}),
+        "lasso": (data, timed, {"models": {"a": "x0", "b": 'x0 + lasso("x?")'}, "repeats": 1}),
+        "a learner": (
+            data,
+            "y",
+            {"models": {"a": "x0", "b": (GaussianNB(), ["x0", "x4"])}, "repeats": 1},
+        ),
+        "subgroups": (data, timed, {"risks": both, "by": "site"}),
+        "sites": (data, timed, {"models": models, "site": "site"}),
+        "matched": (data, "y", {"models": models, "matched": "set"}),
+        "impact": (data, "y", {"risks": both, "cuts": 0.2, "risk_reduction": 0.2}),
+    }
+    for name, (table, outcome, options) in studies.items():
+        yield f"compare, {name}", partial(rg.compare, table, outcome, **options, **few)
+
+
 def tables(n):
     return [np.array([[8, 2, 1], [2, 8, 2], [1, 2, 8]]) * share * n // 170 for share in (1, 4)]
 
@@ -101,7 +131,12 @@ def commands(n):
     few, (events, nonevents) = f"--bootstrap {RESAMPLES}", (t.tolist() for t in tables(n))
     lines = {
         "compare --risk": f"compare data.csv --outcome y --risk old --risk new --out r.json {few}",
-        "compare --model": f"compare data.csv --outcome y {shlex.join(formulas(5))} {few}",
+        "compare --model": f"compare data.csv --outcome y {shlex.join(formulas(5))} {few} "
+        "--out m.json",
+        "compare, imputed": f"compare gaps.csv --outcome y {shlex.join(formulas(5))} {few}",
+        "compare, lasso": f"compare data.csv --outcome y --model 'lasso(x0, x4)' --repeats 1 {few}",
+        "compare --site": f"compare gaps.csv --outcome y --model x0+x2 --site site {few}",
+        "predict": "predict m.json data.csv --out risks.csv",
         "markers": "markers data.csv --outcome y --base x0 --marker x? --bootstrap 0",
         "prognosis": "prognosis data.csv --outcome group --order 0,1,2 --marker new --values 0.2",
         "power": f"power --n {n} --prevalence 0.2 --or-base 3 --or-marker 1.5 --simulations 20",
@@ -117,29 +152,32 @@ def report(only=""):
         if re.search(only, name):
             work()  # Compiling is timed among the jobs.
     for tied in (False, True):
-        for n in SIZES:
+        for n in SIZES[2:] if tied else SIZES:
             data = patients(n, tied=tied)
             for name, work in functions(data):
-                if re.search(only, name):
+                # Whole studies are slow, and ties matter to the single measures.
+                if re.search(only, name) and not (tied and name.startswith("compare")):
                     found.setdefault(re.sub(r"^\w+", r"`\g<0>`", name), {})[tied, n] = measured(
                         work
                     )
             lines = {k: v for k, v in commands(n).items() if re.search(only, f"riskgain {k}")}
+            lines = {} if tied else lines
             with tempfile.TemporaryDirectory() as folder:
-                data[: n * bool(lines)].to_csv(Path(folder, "data.csv"), index=False)
+                if lines:
+                    data.to_csv(Path(folder, "data.csv"), index=False)
+                    gaps = with_gaps(data.filter(regex=r"^(x\d|y)$"), ["x1", "x4"])
+                    gaps.assign(site=data.index % 5).to_csv(Path(folder, "gaps.csv"), index=False)
                 for name, arguments in lines.items():
                     found.setdefault(f"`riskgain {name}`", {})[tied, n] = run(arguments, folder)
-    print(
-        "| call | 300 rows | 30k | 1M | 1M, tied | memory at 1M | time, 1M / 100k "
-        "|\n|---|---|---|---|---|---|---|"
-    )
+    print("| call | 300 rows | 30k | 1M | memory at 1M | time, 1M / 100k | memory, 1M / 100k |")
+    print("|---|---|---|---|---|---|---|")
     for name, runs in found.items():
-        times = [runs[False, SIZES[i]][0] for i in SHOWN] + [runs[True, SIZES[-1]][0]]
-        growth = max(runs[tied, SIZES[-1]][0] / runs[tied, SIZES[-2]][0] for tied in (False, True))
-        memory = max(runs[tied, SIZES[-1]][1] for tied in (False, True))
-        cells = [
-            *map(seconds, times),
-            f"{memory:.2f} GB",
-            f"{growth:.1f}×" + ", **over**" * (growth > 15),
-        ]
+        kinds = [tied for tied in (False, True) if (tied, SIZES[-1]) in runs]
+        large, middle = (np.array([runs[tied, n] for tied in kinds]) for n in SIZES[:-3:-1])
+        # Under 10 MB, the peak says more of the allocator than of the work.
+        growth = (large / np.maximum(middle, [0, 0.01])).max(axis=0)
+        cells = [seconds(runs[False, SIZES[i]][0]) for i in SHOWN]
+        cells.append(f"{large[:, 1].max():.2f} GB")
+        for ratio, limit in zip(growth, (15, 11), strict=True):
+            cells.append(f"{ratio:.1f}×, **over**" if ratio > limit else f"{ratio:.1f}×")
         print(f"| {name} | {' | '.join(cells)} |")

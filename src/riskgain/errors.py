@@ -64,4 +64,5 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     folded = {known_name.casefold(): known_name for known_name in names}
     if near := difflib.get_close_matches(name.casefold(), folded, n=1):
         return f"Did you mean {folded[near[0]]!r}?"
-    return f"Choose from: {', '.join(map(repr, names[:20]))}{', ...' * (len(names) > 20)}."
+    shown = [repr(known_name[:80]) for known_name in names[:20]]
+    return f"Choose from: {', '.join(shown if len(names) <= 20 else [*shown, '...'])}."

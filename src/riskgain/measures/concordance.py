@@ -18,6 +18,8 @@ from riskgain.numerics.sums import class_sums
 @shared
 def ranks(predictions: Predictions) -> Array:
     """The dense ranks of the predictions, fold after fold if there are any."""
+    if predictions.values.dtype == np.uint32:  # They are dense ranks already.
+        return predictions.values
     return ranking_by_fold(predictions).dense()
 
 

@@ -46,7 +46,7 @@ def _terms(x1: Array, x2: Array, strict: bool) -> list[tuple[float, Array]]:
 @shared
 def _term_views(pair: Pair, strict: bool) -> list[tuple[float, View]]:
     terms = _terms(pair.model.p, pair.reference.p, strict)
-    return [(factor, View(Predictions(x.astype(float)), pair.masses)) for factor, x in terms]
+    return [(factor, View(Predictions(x), pair.masses)) for factor, x in terms]
 
 
 def _declare(measure_id: str, label: str, meaning: str, definition: str, strict: bool) -> None:
