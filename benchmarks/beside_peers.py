@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from cohort import HORIZON, nested, patients, proteins
+from cohort import HORIZON, nested, patients, proteins, with_gaps
 
 import riskgain as rg
 
@@ -133,6 +133,13 @@ def races():
         50,
         lambda: rg.compare(wide, incidence, models=nested(10)["new"], measures="auc", bootstrap=0),
         {"cmprsk, without it": lambda: in_r("fine_gray", wide)},
+    )
+    gappy = with_gaps(patients(5000, 10), ["x1", "x4", "x7", "x9"])
+    yield (
+        "Two nested logistic models with gaps in 4 of 10 columns, 5k rows, 200 refits",
+        30,
+        lambda: rg.compare(gappy, "y", models=nested(10), bootstrap=200),
+        {"mice and rms": lambda: in_r("imputed", gappy)},
     )
     yield (
         "1,000 simulated studies of 5k rows",

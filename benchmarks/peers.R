@@ -13,6 +13,16 @@ refits <- function(fit, outcome, ...) {
   }
 }
 
+imputed_refits <- function() {
+  names <- paste0("x", 0:9)
+  sets <- mice::mice(d[c("y", names)], m = 20, printFlag = FALSE)
+  for (set in mice::complete(sets, "all")) {
+    for (terms in list(names[-10], names)) {
+      validate(lrm(reformulate(terms, "y"), data = set, x = TRUE, y = TRUE), B = 200)
+    }
+  }
+}
+
 study <- function(n) {
   x <- cbind(1, rnorm(n), rnorm(n))
   y <- rbinom(n, 1, plogis(x %*% c(-2.6, log(8) / 2, log(1.5) / 2)))
@@ -37,6 +47,7 @@ work <- switch(arguments[1],
   logistic = function() refits(lrm, "y"),
   cox = function() refits(cph, "Surv(time, died)"),
   fine_gray = function() cmprsk::crr(d$first, d$cause, d[paste0("x", 0:9)], variance = FALSE),
+  imputed = imputed_refits,
   power = function() for (i in 1:1000) study(5000),
   screen = function() {
     for (name in grep("^prot_", names(d), value = TRUE)) {

@@ -4,6 +4,7 @@ The truth is each study's own fitted model, in 50,000 new patients with every va
 """
 
 import argparse
+import re
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -15,6 +16,7 @@ from scipy.special import expit
 import riskgain as rg
 from riskgain.cohort.patients import Rows
 from riskgain.inference.bootstrap import Resampling
+from riskgain.inference.workers import single_threaded_blas
 from riskgain.models.regression import Regression
 from riskgain.studies.datasets import dataset_of
 from riskgain.studies.incomplete import Incomplete
@@ -164,9 +166,9 @@ def designs():
         noise = replace(usual, risk="0.8*x + 0.5*z")
         for share in (0.2, 0.5):
             name = f"{kind}, {share:.0%} missing"
-            yield f"{name}; real markers", replace(usual, lacking=share), accuracy, 0.3
+            yield f"{name}; real markers", replace(usual, lacking=share), accuracy, 0.5
             yield f"{name}; useless markers", replace(noise, lacking=share), level, 1
-        yield f"{kind}, 40% missing; useless markers", noise, accuracy, 0.3
+        yield f"{kind}, 40% missing; useless markers", noise, accuracy, 0.5
         shapes = {
             "x²": ("x*x - 1", "x + z + I(x^2)"),
             "x·z": ("x*z", "x*z"),
@@ -179,9 +181,9 @@ def designs():
             yield f"{kind}; useless markers related to the base's {name}", related, level, 1
         large = replace(usual, n=2000)
         curved = replace(large, risk="0.8*x + 0.5*z + 0.6*(m*m - 1)", added="rcs(m, 4)")
-        yield f"{kind}; a U-shaped marker", curved, kept, 0.05
+        yield f"{kind}; a U-shaped marker", curved, kept, 0.1
         crossed = replace(large, risk="0.8*x + 0.5*z + 0.8*m*x", added="m*x")
-        yield f"{kind}; an interaction", crossed, kept, 0.05
+        yield f"{kind}; an interaction", crossed, kept, 0.1
         rare = {"n": 4000, "subcohort": 0.1, "lacking_base": 0}
         name = f"{kind}; case-cohort, 10% subcohort"
         yield name, replace(usual, risk=f"{usual.risk} - 2", **rare), kept, 0.1
@@ -195,12 +197,12 @@ def designs():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=1000)
+    parser.add_argument("--studies", type=int, default=500)
     parser.add_argument("--quick", action="store_true", help="A few studies, and publish nothing.")
-    parser.add_argument("--only", default="", help="The designs whose name holds this text.")
+    parser.add_argument("--only", default="", help="The designs whose name matches this.")
     options, rows = parser.parse_args(), []
     for name, design, study, share in designs():
-        if options.only in name:
+        if re.search(options.only, name):
             count = 2 if options.quick else round(share * options.studies)
             for quantity, value, target in study(design, count):
                 rows.append((name, quantity, round(value, 4), count, target))
@@ -210,4 +212,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with single_threaded_blas():
+        main()

@@ -1,6 +1,5 @@
 """A formula, fitted by maximum likelihood."""
 
-import copy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -125,13 +124,7 @@ class RegressionTraining(Training):
         return RegressionTraining(Regression(name, formula), patients, None, model)
 
     def in_set(self, patients: Patients) -> "RegressionTraining":
-        """The pooled model is the same in every set. Only its design differs."""
-        assert isinstance(self.model, PooledModel)
-        fit, other = self.fit, copy.copy(self)
-        matrix = fit.coding.matrix(patients.rows)
-        other.patients, other.model = patients, with_design(self.model, matrix, self.model.fits)
-        vars(other)["predictions"] = fit.predict_design(matrix)
-        return other
+        return _InAnotherSet(self, patients)
 
     def refit_imputed(self, masses: Masses, fitted: Rows, judged: Rows, sample: Rows) -> Refit:
         design = self.fit.coding.matrix
@@ -194,6 +187,29 @@ class RegressionTraining(Training):
                 f"{name!r} has {parameters} for {events:,} {what}: too few to fit it reliably "
                 f"(under {_EVENTS_PER_PARAMETER} each)."
             )
+
+
+class _InAnotherSet(RegressionTraining):
+    """The pooled model is the same in every set. Only refits need the set's own design."""
+
+    def __init__(self, pooled: RegressionTraining, patients: Patients) -> None:
+        self.specification, self.patients, self._pooled = pooled.specification, patients, pooled
+        self.has_offset, vars(self)["fit"] = pooled.has_offset, pooled.fit
+
+    @lazy
+    def model(self) -> FittedModel:
+        first = self._pooled.model
+        return with_design(first, self.fit.coding.matrix(self.patients.rows), first.fits)
+
+    @lazy
+    def predictions(self) -> Predictions:
+        return self.fit.predict(self.patients.rows)
+
+    def refitter(self) -> Callable[[Masses], Refit]:
+        return self._refit
+
+    def _refit(self, masses: Masses) -> Refit:
+        return self.model.refit(masses)
 
 
 def _separation_notes(name: str, separating: list[Coefficient]) -> Iterator[str]:

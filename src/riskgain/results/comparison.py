@@ -86,15 +86,18 @@ def _settled(evaluation: Evaluation) -> dict[str, Any]:
 
 def _tables_and_curves(evaluation: Evaluation) -> tuple[list[Table], list[Curve]]:
     """What describes the judged predictions; or its mean, over imputed sets."""
-    sets, found, drawn = evaluation.sets, [], []
-    for number in range(sets.sets.count if sets else 1):
+    sets = evaluation.sets
+
+    def of_set(number: int) -> tuple[list[Table], list[Curve]]:
         inference, rows = copy.copy(evaluation.inference), evaluation.dataset.patients.rows
         if sets and number:
             inference.analysis, rows = sets.of(number)[0], sets.sets.rows(number)
-        found.append(list(tables.tables(inference.analysis)))
-        drawn.append(list(curves.curves(inference, dict(_single_markers(evaluation, rows)))))
+        markers = dict(_single_markers(evaluation, rows))
+        return list(tables.tables(inference.analysis)), list(curves.curves(inference, markers))
+
     if not sets:
-        return found[0], drawn[0]
+        return of_set(0)
+    found, drawn = zip(*sets.each(of_set, range(sets.sets.count)), strict=True)
     return [mean_table(versions) for versions in zip(*found, strict=True)], mean_curves(drawn)
 
 

@@ -122,6 +122,10 @@ def with_imputations(
     formulas += [Formula(f"C({quoted_name(name)})", [], str, []) for name in groupings]
     gaps |= gaps_in([*auxiliary, *groupings])
     seed, spread = [options.plan.seed, options.table], options.spread(len(observed))
+    # Every set's design reads the complete columns again, so they are put in order once.
+    numeric = [name for name in columns if not data.column(name).is_categorical()]
+    in_order = {name: observed.rows.numbers(name) for name in numeric if name not in gaps}
+    observed = observed.with_rows(observed.rows.with_filled(in_order))
     sets = ChainedSets(formulas, observed, gaps, options.imputations, seed, spread)
     return Patients(observed.cohort, sets.rows(0), sets)
 
@@ -147,6 +151,6 @@ def _groupings(data: Data, values: int) -> list[str]:
 def _spread(
     n_jobs: int | None, work: Callable[[Any, Any], Any], shared: Any, tasks: Sequence[Any]
 ) -> Iterator[Any]:
-    if n_jobs == 1:
+    if n_jobs == 1 or not tasks:
         return (work(shared, task) for task in tasks)
     return spread_over_workers(work, shared, tasks, len(tasks), n_jobs, None)

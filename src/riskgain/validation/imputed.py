@@ -1,7 +1,12 @@
 """Judging the models in every imputed set, under any scheme, and pooling what is found."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import gc
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -27,6 +32,10 @@ from riskgain.validation.schemes.optimism import OptimismBootstrap
 #: one set's resamples say all that those of the others would.
 LARGE_COHORT = 20_000
 _FEWEST_RESAMPLES = 50
+#: Each set that is being judged holds a whole analysis in memory.
+_MOST_AT_ONCE = 4
+
+Answer = TypeVar("Answer")
 
 
 def judges_each_set(scheme: Scheme, judged: Patients) -> bool:
@@ -56,10 +65,22 @@ class SetAnalyses:
         for number in range(self.sets.count):
             yield from self.of(number)
 
+    def each(self, work: Callable[[int], Answer], numbers: range) -> list[Answer]:
+        """Some work on each of some sets. Those of a large cohort are shared among threads."""
+        # A scheme that holds patients out has workers of its own, and remembers what it judged.
+        n_jobs = self.plan.n_jobs if self.is_large and not self.scheme.holds_out else 1
+        if n_jobs == 1:
+            return list(map(work, numbers))
+        with ThreadPoolExecutor(min(n_jobs or os.cpu_count() or 1, _MOST_AT_ONCE)) as threads:
+            return list(threads.map(work, numbers))
+
     def of(self, number: int) -> list[Analysis]:
         """An analysis of each version of the predictions in one set."""
         if number == 0 or number in self._kept:
             return self._kept.get(number, self.first)
+        if self.is_large:
+            # An analysis has cycles of references, so the last set's is freed only by collection.
+            gc.collect()
         patients = self.judged.with_rows(self.sets.rows(number))
         trainings = {
             name: own.in_set(patients)
@@ -101,21 +122,19 @@ class SetAnalyses:
         each = replace(plan, count=-(-plan.count // resampled))
         first = self.scheme.infer(self.first, wanted, each, level)
         own = self.scheme.own_findings()
-        versions = [[finding] for finding in (*first.findings.values(), *own)]
-        for number in range(1, m):
+
+        def in_set(number: int) -> tuple[list[Finding], Counter[tuple[str, str]]]:
             count = each.count if number < resampled else 0
             later = replace(plan, count=count, seed=plan.seed + 104_729 * number)
             found = self.scheme.infer(self.of(number), wanted, later, level)
-            first.troubles += found.troubles
-            findings = [
-                *map(found.findings.__getitem__, first.findings),
-                *self.scheme.own_findings(),
-            ]
-            for kept, finding in zip(versions, findings, strict=True):
-                kept.append(finding)
+            findings = [found.findings[slot] for slot in first.findings]
+            return [*findings, *self.scheme.own_findings()], found.troubles
+
+        others, troubles = zip(*self.each(in_set, range(1, m)), strict=True)
+        first.troubles = sum(troubles, first.troubles)
         first.plan, options = replace(plan, count=each.count * resampled), first.analysis.options
-        for kept in versions:
-            SetPooling(resampled, options, level).pool(kept)
+        for versions in zip([*first.findings.values(), *own], *others, strict=True):
+            SetPooling(resampled, options, level).pool(versions)
         self.scheme.take_pooled(own, options, level)
         return first
 

@@ -68,11 +68,13 @@ class Imputer:
             rows = rows.subset(np.tile(np.arange(len(rows)) if places is None else places, block))
         return rows.with_filled({name: values.ravel() for name, values in filled.items()})
 
-    def draw(self, weights: Array, perturbed: Array, random: np.random.Generator) -> Donors:
+    def draw(
+        self, start: Donors | None, weights: Array, perturbed: Array, random: np.random.Generator
+    ) -> Donors:
         """Proper imputations. Recipients are scored by regressions on a block of `perturbed`
         weights, which carries the uncertainty of those regressions into the values."""
-        chains = _Chains(self, self._any_donors(len(perturbed), random), weights)
-        for name, without in self._steps(SWEEPS, cold=True):
+        chains = _Chains(self, start or self._any_donors(len(perturbed), random), weights)
+        for name, without in self._steps(WARM_SWEEPS if start else SWEEPS, cold=not start):
             chains.match(self.gaps[name], without, random, perturbed)
         return self._with_terms_defined(chains.donors, random)
 

@@ -41,18 +41,24 @@ class ChainedSets(ImputedSets):
         for name, missing in gaps.items():
             terms = len(self.imputer.features.predictors([name]))
             _refuse_too_few(name, len(observed) - len(missing), len(observed), terms)
-        blocks = spread(ChainedSets._draw, self, range(0, count, self.imputer.block))
-        self.donors = _joined(list(blocks))
+        self.donors: Donors = {}
+        self.donors = self._draw(0)
+        later = range(self.imputer.block, count, self.imputer.block)
+        self.donors = _joined([self.donors, *spread(ChainedSets._draw, self, later)])
 
     def _draw(self, start: int) -> Donors:
-        """Impute a block of sets. The Bayesian bootstrap, of any clusters, makes them proper."""
+        """Impute a block of sets. The Bayesian bootstrap, of any clusters, makes them proper.
+
+        Later blocks start from the first, which has already left its random start behind.
+        """
         cohort, random = self.cohort, np.random.default_rng([*self.seed, 0, start])
         size = min(self.imputer.block, self.count - start)
         perturbed = random.standard_exponential((size, cohort.units))
         if cohort.clusters is not None:
             perturbed = perturbed.take(cohort.clusters, axis=1)
         weights = self._weights(np.ones((1, len(cohort))))
-        return self.imputer.draw(weights, perturbed * weights, random)
+        warm = self._donors_of(np.arange(size)) if start else None
+        return self.imputer.draw(warm, weights, perturbed * weights, random)
 
     def rows(self, number: int) -> Rows:
         return self.block_of(np.array([number]))
