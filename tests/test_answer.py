@@ -265,3 +265,11 @@ def test_a_study_with_many_options_fits_one_screen_and_names_its_test():
     assert "More tables are in the report" in str(result)
     assert "in a Fine–Gray model" in section(result.record, "Methods")[0].text
     assert ["chol: missing", "134"] in [row[:2] for row in table(result.record, "Charact").rows]
+
+
+def test_a_supplied_model_against_a_fitted_one_has_one_headline():
+    result = judged(["third"], models={"a": "marker"}, against="a", bootstrap=10)
+    assert headline(result.record).startswith(
+        "third (recalibrated) predicts the outcome (y) better"
+    )
+    assert first_screen(result.record).count("For a fair comparison") == 1

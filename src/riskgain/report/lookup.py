@@ -1,6 +1,6 @@
 """Finding things in a record, for every table and figure."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -145,11 +145,11 @@ class Lookup:
     @cached_property
     def recalibrations(self) -> list[Comparison]:
         """Each recalibration against its supplied model, where it is a step to a fitted model."""
-        references = {pair.reference for pair in self.pairs}
+        uses = Counter(name for pair in self.pairs for name in (pair.model, pair.reference))
         return [
             pair
             for pair in self.pairs
-            if pair.model in references
+            if uses[pair.model] > 1
             and (info := self.info(pair.model))
             and info.recalibrates == pair.reference
         ]
@@ -158,7 +158,10 @@ class Lookup:
     def main_pairs(self) -> list[Comparison]:
         """The comparisons that answer the question: not the steps that a recalibration adds."""
         supplied = {step.model: step.reference for step in self.recalibrations}
-        both_steps = {(pair.model, supplied.get(pair.reference)) for pair in self.pairs}
+        both_steps: set[tuple[str | None, str | None]] = {
+            (pair.model, supplied.get(pair.reference)) for pair in self.pairs
+        }
+        both_steps |= {(supplied.get(pair.model), pair.reference) for pair in self.pairs}
         return [
             pair
             for pair in self.pairs
