@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from cohorts import simulate
 from distributed import Client, LocalCluster
+from lightgbm import LGBMClassifier
 
 import riskgain as rg
 
@@ -33,7 +34,11 @@ def finished_tasks(client):
 
 
 def test_every_study_runs_on_a_cluster(client, command):
+    boosted = (LGBMClassifier(n_estimators=5, subsample=0.7, subsample_freq=1, verbose=-1), "x + m")
     studies = [
+        lambda **options: (
+            rg.compare(DATA, "y", models={"own": boosted}, repeats=1, bootstrap=0, **options).record
+        ),
         screen,
         lambda **options: screen(leaders=2, bootstrap=10, **options),
         lambda **options: (

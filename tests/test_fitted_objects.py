@@ -12,6 +12,7 @@ from cohorts import OUTCOMES, simulate
 from lightgbm import LGBMClassifier
 from pytest import approx
 from sklearn import metrics
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score, cross_validate
 from sklearn.pipeline import make_pipeline
@@ -158,6 +159,15 @@ def test_it_is_recalibrated_and_updated_like_a_column(external, tmp_path):
     result.save(tmp_path / "result.json")
     with pytest.warns(rg.PredictionWarning, match="'own' is left out"):
         assert "local" in rg.load(tmp_path / "result.json").predict(tables[1])
+
+
+def test_it_is_not_recalibrated_on_the_rows_that_it_learned():
+    forest = RandomForestClassifier(10, max_depth=6, random_state=0).fit(OLD[X], OLD.y)
+    result = judge(forest, data=OLD, test_data=NEW, models={"local": "x + m"})
+    assert list(result.risks) == ["own", "local"]
+    assert any("as if it had been fitted on them" in note for note in result.notes)
+    result = judge(LOGISTIC, data=OLD, test_data=NEW, models={"local": "x"})
+    assert "own (recalibrated)" in result.risks
 
 
 @pytest.mark.parametrize(

@@ -107,7 +107,7 @@ def test_a_score_gets_rank_measures_and_higher_is_worse(learner, tmp_path):
     assert result.get("c_harrell", "own").estimate > 0.68
     assert "brier" not in {row.measure for row in result.rows if row.model == "own"}
     assert noted(result, "rank measures only") and list(result.risks) == ["cox"]
-    assert "own" in str(result)
+    assert "own" in str(result) and not noted(result, "already fitted")
 
 
 def test_a_survival_search_is_not_split_by_time():

@@ -18,7 +18,7 @@ from riskgain.numerics.jit import Array
 from riskgain.results.missing import incomplete_rows
 from riskgain.studies.incomplete import Incomplete, imputable, with_imputations
 from riskgain.studies.inputs import Data
-from riskgain.studies.repeated_rows import overlap_of
+from riskgain.studies.repeated_rows import overlap_of, trained_on
 from riskgain.studies.stacked import Stack, refuse_undeclared_stack
 from riskgain.validation.dataset import Dataset
 from riskgain.validation.scheme import Scheme
@@ -122,5 +122,6 @@ def external_scheme(
             return True
         return data.has(name) and not rows.take(gaps_of(data.column(name))).any()
 
+    seen = trained_on(models, training.patients, judged.patients, has_column)
     overlap = overlap_of((data, training.patients), (tested_data, judged.patients), fitted)
-    return External(training, has_column, overlap)
+    return External(training, lambda name: name not in seen and has_column(name), overlap)

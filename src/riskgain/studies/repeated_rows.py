@@ -1,6 +1,6 @@
 """Patients who would be judged by a model that learned from them: copies, and shared test rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,6 +10,9 @@ from riskgain.cohort.cohort import Cohort
 from riskgain.cohort.copies import Profiles, multiples, originals
 from riskgain.cohort.patients import Patients
 from riskgain.errors import InputError
+from riskgain.measures.discrimination import area, area_influence
+from riskgain.measures.views import View
+from riskgain.models.learners.fitted import SuppliedModel
 from riskgain.models.specification import Specification
 from riskgain.numerics.jit import Array
 from riskgain.numerics.ranks import dense_ranks
@@ -20,6 +23,8 @@ from riskgain.validation.schemes.external import Overlap
 
 # Rows that agree in this many columns agree in the rest.
 _MOST_COLUMNS = 200
+# A smaller fall in the AUC is usual from one population to another.
+_FLATTERED = 0.05
 
 Sample = tuple[Data, Patients]
 
@@ -84,6 +89,37 @@ def overlap_of(training: Sample, judged: Sample, models: Sequence[Specification]
             if count := len(known & ids):
                 return Overlap(size, 0, count, judged[0].roles[role])
     return None
+
+
+def trained_on(
+    models: Sequence[Specification],
+    training: Patients,
+    judged: Patients,
+    has_column: Callable[[str], bool],
+) -> list[str]:
+    """The columns of supplied models that seem to have been fitted on the training rows.
+
+    Recalibrated there, such a model would become overconfident, and any rival would gain.
+    """
+    found = []
+    for model in (own for own in models if isinstance(own, SuppliedModel) and own.is_risk):
+        if has_column(model.columns[0]) and _ranks_far_better(model, training, judged):
+            found += model.columns
+            note = (
+                f"{model.name!r} ranks the training rows far better than the test rows, as if it "
+                "had been fitted on them."
+            )
+            model.notes = [*model.notes, note]
+    return found
+
+
+def _ranks_far_better(model: SuppliedModel, training: Patients, judged: Patients) -> bool:
+    areas, variance = [], 0.0
+    for patients in (training, judged):
+        view = View(model.predict(patients.rows), patients.masses)
+        areas.append(float(area(view)[0]))
+        variance += float(np.square(patients.masses.by_unit(area_influence(view))).sum())
+    return bool(areas[0] - areas[1] > max(_FLATTERED, 3 * variance**0.5))
 
 
 def _ids(sample: Sample, role: str) -> set[str]:

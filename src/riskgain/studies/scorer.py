@@ -46,7 +46,7 @@ def scorer(
     >>> benefit = rg.scorer("net_benefit", at=0.2)
     >>> scores = cross_val_score(GaussianNB(), pima[["glu", "bmi"]], pima["type"], scoring=benefit)
     >>> print(f"{scores.mean():.2f}")
-    0.21
+    0.20
     """
     declared = _declared(measure)
     known = inspect.signature(getattr(functions, measure)).parameters.keys() - _NOT_OPTIONS

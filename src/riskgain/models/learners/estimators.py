@@ -49,10 +49,15 @@ def _is_search(estimator: Any) -> bool:
 
 def is_fitted(estimator: Any) -> bool:
     """By scikit-learn's convention: it says so, or has attributes such as `coef_`."""
+    if hasattr(estimator, "steps"):
+        return is_fitted(estimator.steps[-1][1])
     if hasattr(estimator, "__sklearn_is_fitted__"):
         return bool(estimator.__sklearn_is_fitted__())
-    names = getattr(estimator, "__dict__", {}).keys() - _parameters(estimator).keys()
-    return any(name.endswith("_") and not name.startswith("__") for name in names)
+    given = _parameters(estimator)
+    return any(
+        name.endswith("_") and not name.startswith("__") and name not in given and own is not None
+        for name, own in getattr(estimator, "__dict__", {}).items()
+    )
 
 
 def last_step(model: Any, features: Any) -> tuple[Any, Any]:

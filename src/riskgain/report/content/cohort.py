@@ -46,7 +46,7 @@ def _training(training: Sample | None, limits: Limits) -> str:
     if training is None:
         return ""
     events = "" if training.events is None else f" with {counted(training.events, 'event')}"
-    fitted = f"The models were fitted on {counted(training.rows_used, 'other row')}{events}."
+    fitted = f"The models were fitted on {counted(training.rows_used, 'training row')}{events}."
     return f"{fitted} {_left_out(training, limits)}".strip()
 
 
