@@ -53,7 +53,7 @@ def test_the_number_needed_may_be_unbounded_or_absent():
     assert needed.upper is None and needed.lower == approx(1 / prevented.upper)
     harmful = run(data, test_if=(0.3, 1))
     assert harmful.get("number_needed_to_screen").estimate is None
-    assert "prevents none" in " ".join(repr(harmful).split())
+    assert "no benefit shows" in " ".join(repr(harmful).split())
 
 
 @pytest.mark.parametrize("scheme", [{"bootstrap": 40}, {"folds": 3}])

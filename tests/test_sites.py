@@ -176,6 +176,15 @@ def test_gaps_are_filled_and_the_test_stays_adjusted():
     assert pooled(result, "auc", "more").sites == 5 and result.record.sample.rows_used == 800
 
 
+def test_many_small_sites_do_not_bias_the_pooled_values():
+    result = run(hospitals(100, 10), models=None, risks=["old", "new"], cuts=0.3)
+    for measure, reference in [("oe_ratio", None), ("brier", None), ("net_benefit", "old")]:
+        whole = result.get(measure, "new", reference=reference).estimate
+        found = pooled(result, measure, "new", reference)
+        assert (found.sites, found.estimate) == approx((100, whole), rel=0.03)
+    assert pooled(result, "auc", "new").sites < 100
+
+
 def test_two_sites_are_reported_but_not_pooled():
     result = run(hospitals(2), models=None, risks=["old", "new"])
     assert result.get("auc", "new", subgroup="H1").lower > 0.5

@@ -15,6 +15,7 @@ from scipy.special import expit, logit
 import riskgain as rg
 
 MODELS = {"old": "x", "new": "x + m"}
+PARTS = ["5", "20", "small", "claims", "subgroups", "designs"]
 QUIET = {"bootstrap": 0, "n_jobs": 1}
 #: A site's intercept and its effects of x and m are independent normals.
 MEANS = np.array([-1.3, 1.0, 0.6])
@@ -57,7 +58,9 @@ def targets(sites, old, new):
 
 def draw_sites(random, count, spreads):
     sites = random.normal(MEANS, spreads, (count, 3))
-    site = np.repeat(np.arange(count), random.integers(200, 800, count))
+    site = np.repeat(
+        np.arange(count), random.integers(*((200, 800) if count <= 20 else (10, 50)), count)
+    )
     x, m = random.normal(size=(2, len(site)))
     eta = sites[site, 0] + sites[site, 1] * x + sites[site, 2] * m
     return pd.DataFrame({"site": site, "x": x, "m": m, "y": random.logistic(size=len(x)) < eta})
@@ -188,12 +191,14 @@ def designs_of(part):
             yield f"{count} sites that differ {how}, fitted", (pooling, count, spreads, True), share
         supplied = pooling, count, SPREADS["somewhat"], False
         yield f"{count} sites that differ somewhat, supplied", supplied, share
+    elif part == "small":
+        yield "60 sites of 10 to 50 rows, fitted", (pooling, 60, SPREADS["somewhat"], True), 0.2
     elif part == "claims":
         yield "3 sites, a marker of the site alone", (marker_of_site, 0), 0.5
         yield "3 sites, a marker with an odds ratio of 1.65", (marker_of_site, 0.5), 0.2
     elif part == "subgroups":
-        yield "9 subgroups that do not differ", (subgroups, 1), 0.4
-        yield "9 subgroups, one with an O/E of 2.4", (subgroups, 2.4), 0.1
+        yield "9 subgroups that do not differ", (subgroups, 1), 0.2
+        yield "9 subgroups, one with an O/E of 2.4", (subgroups, 2.4), 0.05
     else:
         yield "150 matched sets, a useless marker", (matched, 0), 1
         yield "150 matched sets, a real marker", (matched, 0.5), 1
@@ -209,7 +214,7 @@ def rates(study, count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["5", "20", "claims", "subgroups", "designs"])
+    parser.add_argument("parts", nargs="*", default=PARTS)
     parser.add_argument("--studies", type=int, default=1000)
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()

@@ -17,7 +17,7 @@ def inverted(finding: Finding) -> Finding:
     for target, source in sources.items():
         values = getattr(finding, source)
         getattr(found, target)[:] = 1 / np.where(values > 0, values, np.nan)
-    found.note("Testing prevents no events here.", finding.estimate <= 0)
+    found.note("No events are estimated to be prevented.", finding.estimate <= 0)
     unbounded = (finding.lower <= 0) & (finding.upper > 0)
     found.note("Its interval has no upper limit, as testing may prevent none.", unbounded)
     return found

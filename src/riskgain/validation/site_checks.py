@@ -92,17 +92,19 @@ def _is_indicator(values: Array) -> bool:
     return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
 
 
-def small_sites(findings: Iterable[Finding], count: int) -> Iterator[str]:
+def small_sites(findings: Iterable[Finding], count: int, by_size: bool) -> Iterator[str]:
     """A note on the sites that are shown but not pooled, for each reason."""
     reasons: dict[str, dict[str, None]] = {}
     for panel in dict.fromkeys(finding.slot.panel for finding in findings):
         reason = panel.unusable
-        if not reason and panel.masses.cohort.too_few:
+        if not (reason or by_size) and panel.masses.cohort.too_few:
             reason = "This site has too few events or non-events for a standard error."
         if reason:
             reasons.setdefault(reason, {})[repr(panel.subgroup)] = None
     for reason, labels in reasons.items():
-        yield f"Not pooled, {len(labels):,} of {count:,} sites ({_few(list(labels))}). {reason}"
+        how = "not pooled in every measure" if by_size else "shown but not pooled"
+        verb = "is" if len(labels) == 1 else "are"
+        yield f"{len(labels):,} of {count:,} sites ({_few(list(labels))}) {verb} {how}. {reason}"
 
 
 def _few(texts: list[str]) -> str:

@@ -15,6 +15,7 @@ from riskgain.measures.calibration import recalibrated_either_way
 from riskgain.measures.calibration_cox import calibration_slope_cox
 from riskgain.measures.declare import Measure
 from riskgain.measures.views import View, inner_risks, logits
+from riskgain.numerics.bands import FEWEST
 from riskgain.numerics.cox import RiskSets
 from riskgain.numerics.fine_gray import IncidenceRiskSets
 from riskgain.numerics.jit import Array
@@ -59,19 +60,35 @@ def _of_site(shared: Shared, site: tuple[str, Array]) -> list[Finding]:
             )
         }
         panel = site_panel(whole.masses.cohort.take(rows), label, models, design)
-        if panel.unusable:
-            found += _blank(analysis, panel, wanted)
+        possible = _possible(panel, wanted)
+        found += _blank(analysis, panel, [each for each in wanted if each not in possible])
+        if not possible:
             continue
-        own = Analysis(models, analysis.contrasts, [panel], analysis.options)
-        found += Inference(own, wanted, plan, level).findings.values()
+        own = Analysis(
+            models, analysis.contrasts, [replace(panel, unusable=None)], analysis.options
+        )
+        for finding in Inference(own, possible, plan, level).findings.values():
+            finding.slot = finding.slot._replace(panel=panel)
+            finding.note(panel.unusable)
+            found.append(finding)
     for finding in found:
         if finding.slot.measure.id == "oe_ratio":
             _on_log_scale(finding)
     return found
 
 
+def _possible(panel: Panel, wanted: Wanted) -> Wanted:
+    """A site with one outcome alone cannot be ranked, but its risks can still be wrong."""
+    if not panel.unusable:
+        return wanted
+    cohort = panel.masses.cohort
+    if cohort.labels or len(cohort) < FEWEST or panel.masses.short_of_horizon[0]:
+        return []
+    return [each for each in wanted if each[0].id in ("oe_ratio", "brier", "net_benefit")]
+
+
 def _blank(analysis: Analysis, panel: Panel, wanted: Wanted) -> Iterator[Finding]:
-    """The rows of a site in which nothing can be estimated."""
+    """A site's rows for what cannot be estimated in it."""
     for measure, model, _ in wanted:
         references = [c.reference for c in analysis.contrasts if c.model == model]
         for reference in (None, *references) if measure.comparable else (None,):
@@ -82,7 +99,8 @@ def _blank(analysis: Analysis, panel: Panel, wanted: Wanted) -> Iterator[Finding
 
 
 def _on_log_scale(finding: Finding) -> None:
-    factor = np.exp((finding.upper - finding.estimate) / finding.estimate)
+    with np.errstate(all="ignore"):
+        factor = np.exp((finding.upper - finding.estimate) / finding.estimate)
     finding.lower[:], finding.upper[:] = finding.estimate / factor, finding.estimate * factor
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
+from riskgain.cohort.cohort import Cohort
 from riskgain.inference.finding import Finding
 from riskgain.inference.random_effects import FEWEST_SITES, Pooled, pool
 from riskgain.measures.declare import Measure, Point
@@ -21,6 +22,7 @@ class Scale(NamedTuple):
     slope: Callable[[Array], Array]
 
 
+_MANY_SITES = 10
 _PLAIN = Scale(np.asarray, np.asarray, np.ones_like)
 _LOGIT = Scale(logit, expit, lambda value: 1 / (value * (1 - value)))
 _LOG = Scale(np.log, np.exp, np.reciprocal)
@@ -47,7 +49,19 @@ class SitePool:
     pooled: Pooled | None
 
 
-def pool_sites(findings: Iterable[Finding], options: Options, level: float) -> Iterator[SitePool]:
+def are_many_and_small(sites: int, cohort: Cohort) -> bool:
+    """Whether there are more sites than a site has events, on average.
+
+    A small site's variance follows its estimate, so weights from it bias the mean. The bias does
+    not shrink as sites are added, and from here it exceeds half a standard error.
+    """
+    return bool(sites >= _MANY_SITES and sites**2 > cohort.class_sizes.min())
+
+
+def pool_sites(
+    findings: Iterable[Finding], options: Options, level: float, by_size: bool
+) -> Iterator[SitePool]:
+    """`by_size` takes each site's variance from its size, and not from its own outcomes."""
     groups: dict[tuple[object, ...], list[Finding]] = {}
     for finding in findings:
         panel, measure, *names = finding.slot
@@ -56,7 +70,7 @@ def pool_sites(findings: Iterable[Finding], options: Options, level: float) -> I
         panel, measure, model, reference = group[0].slot
         scale = _PLAIN if reference else SCALES[measure.id]
         for place, point in enumerate(group[0].points):
-            values, variances = _usable(group, place, scale)
+            values, variances = _usable(group, place, scale, by_size and "slope" not in measure.id)
             pooled = None
             if len(values) >= FEWEST_SITES:
                 pooled = pool(values, variances, level)
@@ -67,12 +81,21 @@ def pool_sites(findings: Iterable[Finding], options: Options, level: float) -> I
             yield SitePool(measure, model, reference, horizon, point, len(values), pooled)
 
 
-def _usable(findings: list[Finding], place: int, scale: Scale) -> tuple[Array, Array]:
+def _usable(
+    findings: list[Finding], place: int, scale: Scale, by_size: bool
+) -> tuple[Array, Array]:
     estimates = np.array([finding.estimate[place] for finding in findings])
     errors = np.array([finding.se[place] for finding in findings])
     sizes = np.array([len(finding.slot.panel.masses.cohort) for finding in findings])
     with np.errstate(all="ignore"):
-        values, variances = scale.onto(estimates), np.square(errors * scale.slope(estimates))
+        if by_size and (errors > 0).any():
+            # Along the scale's tangent, a site with an O/E of 0 or an AUC of 1 has a value too.
+            known = np.isfinite(estimates)
+            mean = np.average(estimates[known], weights=sizes[known])
+            values = scale.onto(mean) + scale.slope(mean) * (estimates - mean)
+            variances = np.nanmean(errors**2 * sizes) / sizes * scale.slope(mean) ** 2
+        else:
+            values, variances = scale.onto(estimates), np.square(errors * scale.slope(estimates))
     kept = np.isfinite(values) & np.isfinite(variances)
     values, variances, sizes = values[kept], variances[kept], sizes[kept]
     if not (varying := variances > 0).any():

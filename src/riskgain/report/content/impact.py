@@ -45,7 +45,7 @@ def _per_thousand(row: Estimate | None) -> str:
 def _needed(row: Estimate | None) -> str:
     if row is None:
         return ""
-    value = "none prevented" if row.estimate is None else numbers.count(row.estimate)
+    value = "no benefit" if row.estimate is None else numbers.count(row.estimate)
     if row.lower is None:
         return value
     return f"{value} ({numbers.count(row.lower)} to {numbers.count(row.upper) or 'no limit'})"
@@ -78,7 +78,7 @@ def _policy(lookup: Lookup, pair: Comparison) -> str:
     if needed and needed.estimate is not None:
         doubt = ", though it may be none" if needed.lower and needed.upper is None else ""
         return f"{text}: one for every {numbers.count(needed.estimate)} tested{doubt}."
-    return f"{text}, so testing prevents none."
+    return f"{text}, so no benefit shows."
 
 
 def _tables(lookup: Lookup, limits: Limits) -> list[TextTable]:

@@ -58,8 +58,6 @@ def _answer(lookup: Lookup, limits: Limits) -> list[Paragraph]:
 
 def _range(pooled: OverSites) -> str:
     row = pooled.new_site
-    if row.measure == "oe_ratio":
-        return f"{numbers.plain(row.lower, 2)} to {numbers.plain(row.upper, 3)}"
     return numbers.span(row.lower, row.upper, numbers.decimals_of(row))
 
 

@@ -26,13 +26,17 @@ from riskgain.validation.scheme import Scheme
 from riskgain.validation.schemes.as_given import AsGiven
 from riskgain.validation.schemes.held_out import predict_held_out
 from riskgain.validation.site_estimates import site_findings
-from riskgain.validation.site_pooling import SCALES, SitePool, pool_sites
+from riskgain.validation.site_pooling import SCALES, SitePool, are_many_and_small, pool_sites
 from riskgain.validation.verdicts import verdict
 
 _LABEL = "Leaving out each site"
 _TOO_FEW = (
     f"Under {FEWEST_SITES} sites have an estimate with a standard error, so nothing is pooled and "
     "no range at a new site is given."
+)
+_BY_SIZE = (
+    "The sites are many and small, so they were weighted by their size and not by their own "
+    "variances, which would bias the pooled values. The pooled slope may still be biased."
 )
 _SEE_THE_POOLED = "It has no p-value, as that would ignore how much the sites differ."
 
@@ -51,6 +55,7 @@ class LeaveSiteOut(Scheme):
         for code, places in enumerate(self.sites.values()):
             self.codes[places] = code
         site_checks.refuse_clusters_across(dataset, self.codes)
+        self.by_size = are_many_and_small(len(self.sites), dataset.patients.cohort)
         #: Each site's own findings, and what they come to together.
         self.findings: list[Finding] = []
         self.pools: list[SitePool] = []
@@ -91,7 +96,7 @@ class LeaveSiteOut(Scheme):
                 f"site= pools {', '.join(SCALES)}, and measures= has none of them. Add one."
             )
         self.findings = site_findings(analysis, self.design, self.sites, poolable, plan, level)
-        self.pools = list(pool_sites(self.findings, analysis.options, level))
+        self.pools = list(pool_sites(self.findings, analysis.options, level, self.by_size))
         inference = Inference(analysis, wanted, plan, level)
         for slot, finding in inference.findings.items():
             if slot.reference is not None and slot.measure.kind == "estimate":
@@ -148,7 +153,9 @@ class LeaveSiteOut(Scheme):
     def notes(self, plan: Resampling) -> Iterator[str]:
         if not any(pool.pooled for pool in self.pools):
             yield _TOO_FEW
-        yield from site_checks.small_sites(self.findings, len(self.sites))
+        if self.by_size:
+            yield _BY_SIZE
+        yield from site_checks.small_sites(self.findings, len(self.sites), self.by_size)
         yield from self._unseen
 
 
