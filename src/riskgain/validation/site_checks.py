@@ -31,20 +31,23 @@ def refuse_clusters_across(dataset: Dataset, sites: Array) -> None:
     cohort, columns = dataset.patients.cohort, dataset.design.columns
     if cohort.clusters is None:
         return
-    name, site = (columns.get("cluster") or columns["matched"]).name, columns[SITE].name
+    # Without a column, the clusters are rows that were found to be copies of one another.
+    given, site = columns.get("cluster") or columns.get("matched"), columns[SITE].name
     home = np.empty(cohort.units, sites.dtype)
     home[cohort.clusters] = sites
     if (away := home[cohort.clusters] != sites).any():
         place, picked = int(away.argmax()), dataset.selection.rows
         row = columns[SITE].row(place if picked is None else int(picked[place]))
+        what = f"A cluster of {given.name!r}" if given else "A patient who has several rows"
+        remedy = "If the sites reuse ids, make them unique." if given else "Take out the copies."
         raise InputError(
-            f"A cluster of {name!r} lies at more than one site of {site!r} (see {row}), so the "
-            "sites are not independent. If the sites reuse ids, make them unique."
+            f"{what} is at more than one site of {site!r} (see {row}), so the sites are not "
+            f"independent. {remedy}"
         )
-    if cohort.units == sites.max() + 1:
+    if given and cohort.units == sites.max() + 1:
         raise InputError(
-            f"The clusters of {name!r} are the sites, which site= already allows for. Leave out "
-            "cluster=."
+            f"The clusters of {given.name!r} are the sites, which site= already allows for. Leave "
+            "out cluster=."
         )
 
 

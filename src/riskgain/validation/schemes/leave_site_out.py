@@ -95,8 +95,8 @@ class LeaveSiteOut(Scheme):
             raise InputError(
                 f"site= pools {', '.join(SCALES)}, and measures= has none of them. Add one."
             )
-        self.findings = site_findings(analysis, self.design, self.sites, poolable, plan, level)
-        self.pools = list(pool_sites(self.findings, analysis.options, level, self.by_size))
+        findings = site_findings(analysis, self.design, self.sites, poolable, plan, level)
+        self.take_pooled(findings, analysis.options, level)
         inference = Inference(analysis, wanted, plan, level)
         for slot, finding in inference.findings.items():
             if slot.reference is not None and slot.measure.kind == "estimate":
@@ -108,7 +108,8 @@ class LeaveSiteOut(Scheme):
         return self.findings
 
     def take_pooled(self, findings: list[Finding], options: Options, level: float) -> None:
-        self.findings, self.pools = findings, list(pool_sites(findings, options, level))
+        self.findings = findings
+        self.pools = list(pool_sites(findings, options, level, self.by_size))
 
     def verdict(self, inference: Inference, contrast: Contrast, chosen_cuts: bool) -> Comparison:
         pooled = copy.copy(inference)
