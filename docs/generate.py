@@ -1,4 +1,4 @@
-"""Writes measures.md and each measure's function from the declarations: python docs/generate.py"""
+"""Writes the generated pages and each measure's function: python docs/generate.py"""
 
 import inspect
 from itertools import groupby
@@ -8,6 +8,7 @@ import riskgain as rg
 from riskgain.measures import catalogue
 from riskgain.measures.declare import HORIZON, Point
 from riskgain.measures.views import Options
+from riskgain.studies import combinations
 
 OPENING = """# Measures
 
@@ -38,6 +39,13 @@ Three more functions have their own shape: `rg.predictiveness(risk)` needs no ou
 In the definitions, a row has the weight w, the event mass a and the non-event mass b
 ([methods](methods.md)). N = Σ(a + b) and P = Σa/N; E1, E0 and Ew are means weighted by a, b and w.
 † marks a measure that `compare` gives only with `measures="all"` or by its id.
+"""
+COMBINATIONS = """# What combines with what
+
+<!-- Written by docs/generate.py from src/riskgain/studies/combinations.py. -->
+
+In `compare`, any outcome, kind of model, way of validating and design go together, except these.
+They are refused by name, as is an option with nothing to act on, such as `cuts` for scores alone.
 """
 SHARED = {"outcome", "risk", "reference", "weights", "cluster", "prevalence"}
 SHARED |= {"bootstrap", "level", "seed", "n_jobs"}
@@ -78,6 +86,20 @@ def page():
     return "\n\n".join(parts) + "\n"
 
 
+def combinations_page():
+    def cell(name):
+        return f"`{name}`" if name.isidentifier() and name != combinations.GROUPS else name
+
+    lines = [COMBINATIONS, "| this | cannot go with | why, and what to do |", "|---|---|---|"]
+    for option, other, reason, unless in combinations.CLASHES:
+        exception = f", unless with `{unless}`" if unless else ""
+        lines.append(f"| {cell(option)} | {cell(other)}{exception} | {reason} |")
+    lines += ["", "| this | needs |", "|---|---|"]
+    for option, needs, _ in combinations.DEPENDENCES:
+        lines.append(f"| {cell(option)} | {', or '.join(map(cell, needs))} |")
+    return "\n".join(lines) + "\n"
+
+
 if __name__ == "__main__":
     from signatures import modules
 
@@ -85,3 +107,4 @@ if __name__ == "__main__":
     for name, source in modules().items():
         (folder / name).write_text(source, "utf-8")
     Path(__file__).with_name("measures.md").write_text(page(), "utf-8")
+    Path(__file__).with_name("combinations.md").write_text(combinations_page(), "utf-8")

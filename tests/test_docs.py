@@ -58,3 +58,8 @@ assert "Absolute error" in repr(result)
 def test_the_reference_is_what_the_declarations_give():
     page = runpy.run_path(ROOT / "docs" / "generate.py")["page"]()
     assert page == (ROOT / "docs" / "measures.md").read_text("utf-8"), "run docs/generate.py"
+
+
+def test_the_table_of_combinations_is_what_is_refused():
+    page = runpy.run_path(ROOT / "docs" / "generate.py")["combinations_page"]()
+    assert page == (ROOT / "docs" / "combinations.md").read_text("utf-8"), "run docs/generate.py"

@@ -20,6 +20,10 @@ from riskgain.numerics.lazy import lazy
 from riskgain.numerics.ranks import dense_ranks
 from riskgain.tables.columns import Column, Levels
 
+NO_PREVALENCE_WITH_TIMES = (
+    "For a case-cohort or nested case-control study, give the sampling weights as weights=."
+)
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -73,11 +77,6 @@ class Design:
         self.clusters = self._levels("cluster") or self._levels("matched")
         #: With sampling weights, matched sets stand for their cohort, and are only clusters.
         self.matched = "matched" in columns and "weights" not in columns
-        if self.matched and not isinstance(outcome, Binary):
-            raise InputError(
-                "matched= compares cases with their controls, so the outcome must be binary. Give "
-                "the column that marks the cases; or, to use follow-up, add weights=."
-            )
         self.strata = self._levels("censoring")
         if self.strata:
             check_limit("censoring strata", len(self.strata.labels), "Group the column's values.")
@@ -253,8 +252,7 @@ def _prevalence(outcome: Outcome, prevalence: Any, groups: int) -> Array | None:
         return None
     if isinstance(outcome, Survival):
         raise InputError(
-            "prevalence= cannot apply to a time-to-event outcome. For a case-cohort or nested "
-            "case-control study, give the sampling weights as weights=."
+            f"prevalence= cannot go with a time-to-event outcome. {NO_PREVALENCE_WITH_TIMES}"
         )
     if groups:
         return checks.prevalences(prevalence, groups)

@@ -1,13 +1,21 @@
-"""Which of `compare`'s options cannot go together. The manual's table is written from this."""
+"""What cannot go together in `compare`. The manual's table is written from this."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
+from riskgain.cohort.coding import COMPETING
+from riskgain.cohort.outcomes import Groups, Outcome, Survival
+from riskgain.cohort.selection import NO_PREVALENCE_WITH_TIMES, Design
 from riskgain.errors import InputError
+from riskgain.models.learners.fitted import SuppliedModel
+from riskgain.models.learners.learner import Learner
+from riskgain.models.panel.regression import PanelRegression
+from riskgain.models.specification import Specification
 
 
 class Clash(NamedTuple):
-    """Two options that are refused together, unless a third is given too."""
+    """Two options, or kinds of outcome or model, that are refused together, unless a third is
+    given too."""
 
     option: str
     other: str
@@ -24,6 +32,25 @@ class Dependence(NamedTuple):
     reason: str
 
 
+# The kinds of outcome and of model, in the words of a message.
+GROUPS, UNORDERED, TIMED = "groups", "unordered groups", "a time-to-event outcome"
+NO_HORIZON, HORIZONS = "follow-up with no horizon", "several horizons"
+UNTIMED_COMPETING, CAUSE_SPECIFIC = "competing events with no horizon", "competing='cause-specific'"
+RISK, TIMELESS_RISK, SCORE = "a supplied risk", "a column or equation of risks", "a supplied score"
+FORMULA, PANEL, LEARNER = "a formula", "lasso(), ridge() or best()", "a learner"
+
+_NEEDS_HORIZON = (
+    "Risks need the time that they are for: give horizon= (--horizon). Scores need none."
+)
+_BINARY = (
+    "It compares cases with their controls, so the outcome must be binary. Give the column that "
+    "marks the cases; or, to use follow-up, add weights=."
+)
+_CONDITIONAL = (
+    "Matched sets are fitted by conditional logistic regression of plain formulas. Use one, or "
+    "give the sampling weights as weights=."
+)
+_NO_FORMULA = "says how formulas are fitted, and there are none. Leave it out."
 _ONE_SCHEME = "Each is a way to validate the models. Give one."
 _ALREADY_IMPUTED = "Your own sets are used as they are. Leave one of them out."
 _NO_RISKS = (
@@ -32,6 +59,43 @@ _NO_RISKS = (
 )
 
 CLASHES = [
+    Clash(RISK, GROUPS, "One risk cannot describe several groups. Give it as scores= (--score)."),
+    Clash(SCORE, UNORDERED, "A score needs groups in order. Leave out unordered, or use formulas."),
+    Clash(
+        PANEL,
+        GROUPS,
+        "It needs a binary or a time-to-event outcome. Use a plain formula, or join the groups "
+        "into two.",
+    ),
+    Clash(
+        LEARNER,
+        GROUPS,
+        "It needs a binary or timed outcome. Use formulas, or supply its held-out predictions as "
+        "scores=.",
+    ),
+    Clash(
+        TIMELESS_RISK,
+        HORIZONS,
+        "Such a risk belongs to one horizon. Give one, or give the columns as scores= (--score).",
+    ),
+    Clash(RISK, NO_HORIZON, _NEEDS_HORIZON),
+    Clash("models", UNTIMED_COMPETING, _NEEDS_HORIZON),
+    Clash(
+        PANEL,
+        CAUSE_SPECIFIC,
+        "Markers are chosen for the event's own risk, by Fine–Gray. Leave out competing=.",
+    ),
+    Clash(
+        PANEL,
+        "imputed",
+        "Each set would choose other markers. Give the rows with their gaps, which are then "
+        "filled in each fold.",
+    ),
+    Clash("prevalence", TIMED, NO_PREVALENCE_WITH_TIMES),
+    Clash("matched", TIMED, _BINARY, unless="weights"),
+    Clash("matched", GROUPS, _BINARY, unless="weights"),
+    Clash("matched", PANEL, _CONDITIONAL, unless="weights"),
+    Clash("matched", LEARNER, _CONDITIONAL, unless="weights"),
     Clash("folds", "test_data", _ONE_SCHEME),
     Clash("repeats", "test_data", _ONE_SCHEME),
     Clash("imputed", "auxiliary", _ALREADY_IMPUTED),
@@ -58,6 +122,8 @@ CLASHES = [
 ]
 
 DEPENDENCES = [
+    Dependence("fit_until", ("models",), _NO_FORMULA),
+    Dependence("competing", (FORMULA, PANEL), _NO_FORMULA),
     Dependence(
         "origin",
         ("risks", "scores"),
@@ -77,15 +143,55 @@ DEPENDENCES = [
 ]
 
 
-def refuse_combinations(options: Mapping[str, Any]) -> None:
-    """Refuse the first option that cannot apply. One that is None or empty was not given."""
+def options_given(options: Mapping[str, Any], outcome: Outcome) -> set[str]:
+    """The names of the options that are not None or empty, and the kind of outcome."""
     given = {name for name, value in options.items() if not _is_blank(value)}
+    if isinstance(outcome, Groups):
+        given |= {GROUPS, UNORDERED} if outcome.unordered else {GROUPS}
+    if isinstance(outcome, Survival):
+        given |= {TIMED, NO_HORIZON} if outcome.horizon is None else {TIMED}
+        given |= {name for name in ("fit_until", "competing") if getattr(outcome, name) is not None}
+        if outcome.competing == "cause-specific":
+            given.add(CAUSE_SPECIFIC)
+    return given
+
+
+def kinds_given(models: Sequence[Specification], design: Design) -> Iterator[str]:
+    """The kinds of model, and what only the data tell of the outcome."""
+    for model in models:
+        if isinstance(model, Learner | PanelRegression):
+            yield LEARNER if isinstance(model, Learner) else PANEL
+        elif model.learns or not model.is_risk:
+            yield FORMULA if model.learns else SCORE
+        else:
+            yield RISK
+            if not (isinstance(model, SuppliedModel) and model.model.horizons):
+                yield TIMELESS_RISK
+            if any(other.learns for other in models):
+                yield FORMULA  # The one that recalibrates it.
+    if len(design.horizons) > 1:
+        yield HORIZONS
+    if design.time is not None and not design.horizons and (design.coded.codes == COMPETING).any():
+        yield UNTIMED_COMPETING
+
+
+def refuse_clashes(given: Set[str]) -> None:
+    for option, other, reason, unless in CLASHES:
+        if {option, other} <= given and unless not in given:
+            first = written(option)
+            first = first.capitalize() if first.startswith("a ") else first
+            raise InputError(f"{first} cannot go with {written(other)}. {reason}")
+
+
+def refuse_idle_options(given: Set[str]) -> None:
     for option, needs, reason in DEPENDENCES:
         if option in given and given.isdisjoint(needs):
             raise InputError(f"{option}= {reason}")
-    for option, other, reason, unless in CLASHES:
-        if {option, other} <= given and unless not in given:
-            raise InputError(f"{option}= cannot go with {other}=. {reason}")
+
+
+def written(name: str) -> str:
+    """An option or a kind, as a sentence has it."""
+    return f"{name}=" if name.isidentifier() and name != GROUPS else name
 
 
 def _is_blank(value: Any) -> bool:

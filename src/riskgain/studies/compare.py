@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Literal, Unpack
+from types import SimpleNamespace
+from typing import Any, Literal, Unpack
 
 from riskgain.cohort import checks
 from riskgain.cohort.groupings import by_setting, subgroup_roles
@@ -16,8 +16,7 @@ from riskgain.results.comparison import record_of
 from riskgain.results.fitted_models import with_models
 from riskgain.results.result import Result
 from riskgain.results.sample_size import small_sample_notes
-from riskgain.studies import inputs
-from riskgain.studies.combinations import refuse_combinations
+from riskgain.studies import combinations, inputs
 from riskgain.studies.complete_rows import with_complete_rows
 from riskgain.studies.datasets import dataset_of, external_scheme, scheme_for
 from riskgain.studies.incomplete import Incomplete, for_tables
@@ -25,7 +24,7 @@ from riskgain.studies.inputs import Data, Reading
 from riskgain.studies.labels import checked_labels
 from riskgain.studies.policy import with_policy
 from riskgain.studies.repeated_rows import with_copies_together
-from riskgain.studies.specifications import refuse_mismatches, specifications_of
+from riskgain.studies.specifications import specifications_of
 from riskgain.typing import (
     ColumnLike,
     Columns,
@@ -38,8 +37,11 @@ from riskgain.typing import (
     TableLike,
 )
 from riskgain.validation import request
-from riskgain.validation.evaluation import Question, evaluate
+from riskgain.validation.dataset import Dataset
+from riskgain.validation.evaluation import Evaluation, Question, evaluate
 from riskgain.validation.references import pairs_of
+from riskgain.validation.scheme import Scheme
+from riskgain.validation.site_checks import refuse_site_as_predictor
 
 
 def compare(
@@ -123,76 +125,123 @@ def compare(
     >>> round(result.get("auc", model="glucose", reference="clinic").estimate, 3)
     0.084
     """
-    refuse_combinations(locals())
-    outcome, ids = as_outcome(outcome), request.requested_ids(measures)
-    level = checks.proportion("level", level)
-    plan = inputs.resampling(bootstrap, 0, seed, n_jobs)
-    gaps = Incomplete.checked(incomplete, auxiliary, imputations, imputed, plan)
-    if origin is not None:
-        checks.choice("origin", origin, ("held-out", "fitted-here"))
-    options = with_policy(Options(recalibrate=bool(recalibrate)), test_if, risk_reduction)
-    roles = {"weights": weights, "cluster": cluster, "matched": matched, "site": site}
-    given = {"risks": risks, "scores": scores, "models": models}
-    named = [text for option in given for _, text in inputs.by_name(option, given[option])]
-    training = None if test_data is None else Data(data, outcome, roles, named, reading)
-    judged = data if test_data is None else test_data
-    table = Data(judged, outcome, roles | subgroup_roles(by), named, reading, like=training)
-    if training and not all(isinstance(role, str) for role in training.roles.values()):
-        raise InputError(
-            "With test_data=, give the outcome, weights and clusters by their columns' names."
-        )
-    sources = [source.table for source in (training, table) if source]
-    for_imputing = [name for name in (imputed, *(gaps.auxiliary if gaps else ())) if name]
-
+    call = SimpleNamespace(**locals())
+    call.outcome = as_outcome(outcome)
     with single_threaded_blas():
-        specifications = specifications_of(
-            risks, scores, models, table, training or table, plan.seed, for_imputing
+        return _Comparison(call).result()
+
+
+class _Comparison:
+    """One call of `compare`: its options checked, its tables read, its models specified."""
+
+    def __init__(self, call: SimpleNamespace) -> None:
+        self.call, given = call, combinations.options_given(vars(call), call.outcome)
+        combinations.refuse_clashes(given)
+        self.measures = request.requested_ids(call.measures)
+        self.level = checks.proportion("level", call.level)
+        self.plan = inputs.resampling(call.bootstrap, 0, call.seed, call.n_jobs)
+        if call.origin is not None:
+            checks.choice("origin", call.origin, ("held-out", "fitted-here"))
+        options = Options(recalibrate=bool(call.recalibrate))
+        self.options = with_policy(options, call.test_if, call.risk_reduction)
+        gaps = Incomplete.checked(
+            call.incomplete, call.auxiliary, call.imputations, call.imputed, self.plan
         )
-        pairs = pairs_of([model.name for model in specifications], against)
-        labels = checked_labels(labels, table, [model.name for model in specifications])
-        design = table.design(prevalence)
-        refuse_mismatches(specifications, design)
-        gaps, training_gaps = for_tables(gaps, specifications, table, training)
-        dataset = dataset_of(table, design, specifications, gaps)
-        if not training and (folds or repeats or any(m.flexible for m in specifications)):
-            dataset = with_copies_together(table, dataset, specifications)
-        scheme_of = partial(scheme_for, specifications, origin=origin, folds=folds, repeats=repeats)
-        scheme = (
-            external_scheme(specifications, training, table, dataset, prevalence, training_gaps)
-            if training
-            else scheme_of(dataset)
+        self.roles = {name: vars(call)[name] for name in ("weights", "cluster", "matched", "site")}
+        self.training, self.table = self._read()
+        for_imputing = [name for name in (call.imputed, *(gaps.auxiliary if gaps else ())) if name]
+        self.models = specifications_of(
+            call.risks,
+            call.scores,
+            call.models,
+            self.table,
+            self.training or self.table,
+            self.plan.seed,
+            for_imputing,
         )
-        if bootstrap is None:
-            plan = replace(plan, count=scheme.resamples)
-        question = Question(pairs, ids, plan, level, cuts, options, origin)
-        evaluation = evaluate(specifications, scheme, dataset, question)
-        settings = {
-            "data": sources[0].source,
-            "outcome": outcome,
-            **_sources_of(specifications),
-            **{role: inputs.column_label(value) for role, value in roles.items()},
-            "by": by_setting(by),
-            "test_if": options.test_if,
-            "risk_reduction": options.risk_reduction,
-            "prevalence": prevalence,
-            "incomplete": incomplete,
-            "auxiliary": list(gaps.auxiliary) if gaps and gaps.auxiliary else None,
-            "imputed": imputed,
-            "origin": origin,
-            "test_data": training and (table.table.source or "(table)"),
-            "against": against,
+        names = [model.name for model in self.models]
+        self.pairs = pairs_of(names, call.against)
+        self.labels = checked_labels(call.labels, self.table, names)
+        self.design = self.table.design(call.prevalence)
+        given.update(combinations.kinds_given(self.models, self.design))
+        combinations.refuse_clashes(given)
+        combinations.refuse_idle_options(given)
+        if self.design.site:
+            refuse_site_as_predictor(self.models, self.design.site.column)
+        self.gaps, self.training_gaps = for_tables(gaps, self.models, self.table, self.training)
+
+    def result(self) -> Result:
+        evaluation = self._evaluate()
+        record = record_of(evaluation, inputs.described(self._settings()))
+        record = with_complete_rows(
+            record, evaluation, self.models, self.table, self.training, self._scheme_within
+        )
+        record, unsaved = with_models(record, evaluation, self.table.table.index)
+        sources = [data.table for data in (self.training, self.table) if data]
+        notes = [*evaluation.dataset.notes, *record.notes]
+        notes += [note for source in sources for note in source.notes]
+        notes += small_sample_notes(record)
+        record = replace(record, notes=list(dict.fromkeys(notes)))
+        return Result(record, [source.path for source in sources if source.path], unsaved)
+
+    def _read(self) -> tuple[Data | None, Data]:
+        """The training table, if it is another one; and the table whose patients are judged."""
+        call, judged_roles = self.call, self.roles | subgroup_roles(self.call.by)
+        named = [
+            text
+            for option in ("risks", "scores", "models")
+            for _, text in inputs.by_name(option, vars(call)[option])
+        ]
+        if call.test_data is None or not call.models:
+            return None, Data(call.data, call.outcome, judged_roles, named, call.reading)
+        training = Data(call.data, call.outcome, self.roles, named, call.reading)
+        if not all(isinstance(role, str) for role in training.roles.values()):
+            raise InputError(
+                "With test_data=, give the outcome, weights and clusters by their columns' names."
+            )
+        judged = Data(call.test_data, call.outcome, judged_roles, named, call.reading, training)
+        return training, judged
+
+    def _evaluate(self) -> Evaluation:
+        call, models = self.call, self.models
+        dataset = dataset_of(self.table, self.design, models, self.gaps)
+        scheme: Scheme
+        if self.training:
+            scheme = external_scheme(
+                models, self.training, self.table, dataset, call.prevalence, self.training_gaps
+            )
+        else:
+            if call.folds or call.repeats or any(model.flexible for model in models):
+                dataset = with_copies_together(self.table, dataset, models)
+            scheme = self._scheme_within(dataset)
+        plan = replace(self.plan, count=scheme.resamples) if call.bootstrap is None else self.plan
+        question = Question(
+            self.pairs, self.measures, plan, self.level, call.cuts, self.options, call.origin
+        )
+        return evaluate(models, scheme, dataset, question)
+
+    def _scheme_within(self, dataset: Dataset) -> Scheme:
+        call = self.call
+        return scheme_for(self.models, dataset, call.origin, call.folds, call.repeats)
+
+    def _settings(self) -> dict[str, Any]:
+        call, ids = self.call, self.measures
+        as_given = ("outcome", "prevalence", "incomplete", "imputed", "origin", "against")
+        return {
+            "data": (self.training or self.table).table.source,
+            **{name: vars(call)[name] for name in as_given},
+            **_sources_of(self.models),
+            **{role: inputs.column_label(value) for role, value in self.roles.items()},
+            "by": by_setting(call.by),
+            "test_if": self.options.test_if,
+            "risk_reduction": self.options.risk_reduction,
+            "auxiliary": list(self.gaps.auxiliary) if self.gaps and self.gaps.auxiliary else None,
+            "test_data": self.training and (self.table.table.source or "(table)"),
             "measures": ids if len(ids) > 1 or ids[0] not in ("standard", "all") else ids[0],
-            "recalibrate": bool(recalibrate),
-            "labels": labels,
-            **reading,
+            "recalibrate": self.options.recalibrate,
+            "labels": self.labels,
+            **call.reading,
         }
-        record = record_of(evaluation, inputs.described(settings))
-        record = with_complete_rows(record, evaluation, specifications, table, training, scheme_of)
-        record, unsaved = with_models(record, evaluation, table.table.index)
-    notes = [*dataset.notes, *record.notes, *(note for source in sources for note in source.notes)]
-    notes += small_sample_notes(record)
-    record = replace(record, notes=list(dict.fromkeys(notes)))
-    return Result(record, [source.path for source in sources if source.path], unsaved)
 
 
 def _sources_of(specifications: list[Specification]) -> dict[str, dict[str, str] | None]:

@@ -3,21 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from riskgain.cohort.coding import COMPETING
-from riskgain.cohort.outcomes import Groups
-from riskgain.cohort.selection import Design
 from riskgain.errors import InputError, check_limit
 from riskgain.formulas.equation import Equation
 from riskgain.formulas.tokens import quoted_name, split_name
 from riskgain.models.learners.fitted import SuppliedModel
-from riskgain.models.learners.learner import Learner
 from riskgain.models.panel.regression import PanelRegression
 from riskgain.models.regression import Regression
 from riskgain.models.specification import Specification
 from riskgain.models.supplied import Supplied, SuppliedColumn, SuppliedEquation
 from riskgain.studies.inputs import Data, by_name, column_label, refuse_repeats
 from riskgain.studies.python_models import is_python_model, learner_of, supplied_model
-from riskgain.validation.site_checks import refuse_site_as_predictor
 
 
 def specifications_of(
@@ -51,56 +46,6 @@ def specifications_of(
     taken = [value for _, value in (*given[0], *given[1]) if not is_python_model(value)]
     fitted = [_to_fit(name, value, training, [*taken, *others], seed) for name, value in given[2]]
     return [*supplied, *fitted]
-
-
-def refuse_mismatches(specifications: list[Specification], design: Design) -> None:
-    """Refuse models that cannot describe this outcome."""
-    supplied = [model for model in specifications if isinstance(model, Supplied)]
-    has_risks = any(model.is_risk for model in supplied)
-    has_fitted = any(model.learns for model in specifications)
-    if isinstance(design.outcome, Groups) and design.outcome.unordered and supplied:
-        raise InputError("A score needs groups in order. Leave out unordered, or use formulas.")
-    if has_risks and design.labels:
-        raise InputError("One risk cannot describe several groups. Give it as scores= (--score).")
-    if design.site:
-        refuse_site_as_predictor(specifications, design.site.column)
-    for model in specifications:
-        if design.matched and model.flexible:
-            raise InputError(
-                f"matched= fits plain formulas by conditional logistic regression, and "
-                f"{model.name!r} is not one. Use one, or give the sampling weights as weights=."
-            )
-    if design.time is None:
-        return
-    timeless = (m for m in supplied if not (isinstance(m, SuppliedModel) and m.model.horizons))
-    if any(model.is_risk for model in timeless) and len(design.horizons) > 1:
-        raise InputError(
-            "A supplied risk belongs to one horizon. Give one, or give the columns as scores= "
-            "(--score)."
-        )
-    competing = (design.coded.codes == COMPETING).any()
-    if not design.horizons and (has_risks or (has_fitted and competing)):
-        raise InputError(
-            "Risks need the time that they are for: give horizon= (--horizon). Scores need none."
-        )
-    has_panel = any(isinstance(model, PanelRegression) for model in specifications)
-    if has_panel and getattr(design.outcome, "competing", None) == "cause-specific":
-        raise InputError(
-            "competing='cause-specific' cannot go with lasso(), ridge() or best(), which choose "
-            "markers for the event's own risk by Fine–Gray. Leave it out."
-        )
-    if not has_fitted:
-        for option in ("fit_until", "competing"):
-            if getattr(design.outcome, option) is not None:
-                raise InputError(
-                    f"{option}= says how formulas are fitted, and there are none. Leave it out."
-                )
-    only_learners = all(isinstance(model, Learner) for model in specifications if model.learns)
-    if design.fine_gray and only_learners and not has_risks:
-        raise InputError(
-            "competing='fine-gray' says how formulas are fitted, and there are none. A learner is "
-            "fitted once for each cause. Leave it out."
-        )
 
 
 def _named(name: str, given: Any, data: Data) -> tuple[str, Any]:

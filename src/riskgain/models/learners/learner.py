@@ -78,11 +78,6 @@ class Learner(Specification):
         return _LearnerTraining(self, patients, self._with_competing(fit, patients), [])
 
     def _refuse_outcome(self, cohort: Cohort) -> None:
-        if cohort.kind == "groups":
-            raise InputError(
-                f"The learner {self.name!r} needs a binary or timed outcome. For groups, use "
-                "formulas, or supply its held-out predictions as scores=."
-            )
         classifies = hasattr(self.estimator, "predict_proba")
         if cohort.kind == "binary" and not classifies:
             raise InputError(
