@@ -19,21 +19,34 @@ from riskgain.studies import functions
 from riskgain.tables.columns import Column
 from riskgain.typing import Code
 
-_NOT_OPTIONS = {"outcome", "risk", "reference", "weights", "cluster", "bootstrap", "level", "seed"}
-_NOT_OPTIONS |= {"n_jobs"}
+_OPTIONS = ("at", "prevalence", "specificity", "sensitivity", "standardize", "recalibrate")
 
 
 def scorer(
-    measure: str, *, horizon: float | None = None, event: Code | None = None, **options: Any
+    measure: str,
+    *,
+    at: float | None = None,
+    horizon: float | None = None,
+    event: Code | None = None,
+    prevalence: float | None = None,
+    specificity: float | tuple[float, float] | None = None,
+    sensitivity: tuple[float, float] | None = None,
+    standardize: bool | None = None,
+    recalibrate: bool | None = None,
 ) -> "Scorer":
     """A measure as a `scoring=` for scikit-learn. Higher is better, so a loss is negated.
 
     Args:
         measure: The id of a measure of one model, such as "net_benefit" or "brier".
+        at: The threshold, for a measure that has one.
         horizon: For a survival model, the time of its risks. Its `y` is scikit-survival's
             structured array of event and time.
         event: The event's value in `y`, unless that is 0/1, true/false or yes/no.
-        **options: Those of the measure's function, such as `at` or `prevalence`.
+        prevalence: For a case-control study, the population's risk.
+        specificity: As in `detection_rate` and `pauc`.
+        sensitivity: As in `pauc`.
+        standardize: As in `pauc`.
+        recalibrate: As in the measures of predictiveness.
 
     Returns:
         What scikit-learn calls with an estimator, `X`, `y` and any `sample_weight`.
@@ -48,13 +61,10 @@ def scorer(
     >>> print(f"{scores.mean():.2f}")
     0.20
     """
+    options = {name: own for name, own in locals().items() if name in _OPTIONS and own is not None}
     declared = _declared(measure)
-    known = inspect.signature(getattr(functions, measure)).parameters.keys() - _NOT_OPTIONS
-    for option in options.keys() - known:
-        listed = ", ".join(["horizon", "event", *sorted(known)])
-        raise InputError(
-            f"{option}= does not apply to a scorer of {measure}, which takes: {listed}."
-        )
+    for option in options.keys() - inspect.signature(getattr(functions, measure)).parameters.keys():
+        raise InputError(f"{option}= does not apply to a scorer of {measure}. Leave it out.")
     if horizon is not None:
         horizon = checks.number("horizon", horizon)
     timed = horizon is not None or TIMES in declared.needs
