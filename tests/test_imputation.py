@@ -309,6 +309,19 @@ def test_folds_fill_gaps_without_the_outcome_or_the_held_out_rows():
     assert np.corrcoef(filled(GAPPY)[kept], GAPPY.x[kept])[0, 1] > 0.9
 
 
+def test_test_data_with_a_single_category_are_imputed():
+    data = GAPPY.assign(sex=np.where(GAPPY.index % 2, "F", "M"))
+    women = with_gaps(whole(seed=1)).assign(sex="F")
+    options = QUICK | {"measures": "auc", "models": {"a": "x + sex", "b": "x + m*sex"}}
+    assert gain(rg.compare(data, "y", test_data=women, **options)).n == 400
+
+
+def test_a_saved_range_rests_on_measured_values():
+    pooled = rg.compare(GAPPY, "y", models={"b": "m"}, **QUICK | {"measures": "auc"})
+    measured = rg.compare(GAPPY, "y", models={"b": "m"}, incomplete="drop", bootstrap=0)
+    assert pooled.record.fits[0].ranges == measured.record.fits[0].ranges
+
+
 def test_supplied_risks_are_never_imputed():
     data = GAPPY.assign(old=GAPPY.old.mask(GAPPY.index < 30))
     result = rg.compare(data, "y", risks="old", models={"b": "logit(old) + m"}, **QUICK)
@@ -345,6 +358,7 @@ def test_a_patient_whose_outcome_was_imputed_is_left_out():
         (GAPPY, {"incomplete": "drop", "auxiliary": "w"}, "auxiliary= cannot go with"),
         (GAPPY, {"auxiliary": "y"}, "which is the outcome"),
         (GAPPY, {"auxiliary": "bmi"}, "no column 'bmi'"),
+        (GAPPY.assign(id=GAPPY.index.map("P{}".format)), {"auxiliary": "id"}, "an identifier"),
         (GAPPY, {"imputations": 1}, "imputations"),
         (GAPPY, {"models": None, "risks": "old", "imputations": 5}, "never imputed"),
         (STACK, {}, r"imputed='\.imp'"),

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from riskgain.numerics.jit import Array
 
 if TYPE_CHECKING:
@@ -28,3 +30,10 @@ class ImputedSets(ABC):
     def vary_in(self, columns: Iterable[str]) -> bool:
         """Whether any of these columns may differ between the sets."""
         return any(name in self.gaps for name in columns)
+
+    def lacking(self, columns: Iterable[str], size: int) -> Array:
+        """Whether each of the patients had a gap in any of some columns."""
+        lacking = np.zeros(size, bool)
+        for name in self.gaps.keys() & columns:
+            lacking[self.gaps[name]] = True
+        return lacking

@@ -93,6 +93,13 @@ class Patients:
         vars(patients)["masses"] = self.masses
         return patients
 
+    def measured(self, columns: Sequence[str]) -> Rows:
+        """The rows in which none of some columns was imputed. An imputed value is a copy of some
+        patient's, so only these count towards the five that a range or a point must rest on."""
+        if self.imputed is None or not self.imputed.vary_in(columns):
+            return self.rows
+        return self.rows.subset(np.flatnonzero(~self.imputed.lacking(columns, len(self))))
+
     def without(self, places: Array) -> "Patients":
         kept = np.ones(len(self), bool)
         kept[places] = False

@@ -45,7 +45,7 @@ def saved_fit(
             name, "equation", fit.columns, fit.equation.standard_text, compared=compared
         )
     if isinstance(fit, PanelFit):
-        complete = Patients(patients.cohort, filled(patients.rows, fit.fills))
+        complete = replace(patients, rows=filled(patients.rows, fit.fills))
         return replace(_saved_regression(name, fit, complete, horizons), fills=dict(fit.fills))
     if isinstance(fit, RegressionFit) and not patients.cohort.matched:
         return _saved_regression(name, fit, patients, horizons)
@@ -122,7 +122,7 @@ def _saved_regression(
         groups=list(patients.cohort.labels),
         separated=bool(own.separated[0]),
         compared=saved_categories(compared),
-        ranges=_ranges(numeric_columns(coding), rows),
+        ranges=_ranges(numeric_columns(coding), patients),
     )
     return _printed(saved, fit, rows)
 
@@ -154,10 +154,11 @@ def _numbered(strata: list[list[list[float]]]) -> list[list[Baseline]]:
     ]
 
 
-def _ranges(columns: list[str], rows: Rows) -> dict[str, list[float]]:
+def _ranges(columns: list[str], patients: Patients) -> dict[str, list[float]]:
     ranges = {}
-    for name in columns if len(rows) >= 2 * FEWEST else []:
-        values = rows.numbers(name)
+    for name in columns:
+        if len(values := patients.measured([name]).numbers(name)) < 2 * FEWEST:
+            continue
         ends = [0.0, 1.0] if ((values == 0) | (values == 1)).all() else list(inner_range(values))
         if np.isfinite(ends).all():
             ranges[name] = ends

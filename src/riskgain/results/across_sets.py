@@ -55,8 +55,6 @@ def _mean_curve(versions: Sequence[Curve]) -> Curve:
         means = _mean_histogram(series)
     elif first.kind == "roc":
         means = _mean_roc(series)
-    elif first.kind == "marker_risk":
-        return first
     else:
         # Points that correspond, such as tenths of risk, can be averaged where their numbers agree.
         size = {name: len(values) for name, values in series[0].items()}

@@ -49,7 +49,7 @@ def with_models(record: Record, evaluation: Evaluation, index: Any) -> tuple[Rec
             live[name] = LiveFit.of(fit, model, plain, patients)
         if isinstance(fit, RegressionFit) and (covariance := training.covariance()) is not None:
             slopes.append(Slopes.of(name, fit, training.coefficients(), covariance))
-            curves += spline_curves(slopes[-1], patients.rows, level)
+            curves += spline_curves(slopes[-1], patients, level)
     tables = [term_tests(slopes), _training_tests(evaluation)]
     record = replace(
         record,

@@ -1,6 +1,6 @@
 """What was missing, and how the patients who lacked something differ from the rest."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -105,15 +105,6 @@ def imputation_notes(evaluation: Evaluation) -> Iterator[str]:
                 )
 
 
-def incomplete_rows(patients: Patients, columns: Sequence[str]) -> Array:
-    """Whether each patient had a gap in any of some columns."""
-    assert patients.imputed
-    lacking = np.zeros(len(patients), bool)
-    for name in patients.imputed.gaps.keys() & columns:
-        lacking[patients.imputed.gaps[name]] = True
-    return lacking
-
-
 def _training_columns(evaluation: Evaluation, names: list[str]) -> list[str]:
     fitted = {name for own in evaluation.learned.values() for name in own.specification.predictors}
     return [name for name in names if name in fitted]
@@ -122,7 +113,7 @@ def _training_columns(evaluation: Evaluation, names: list[str]) -> list[str]:
 def _differences(patients: Patients, names: list[str]) -> Iterator[list[Any]]:
     """Counts, shares and means of what was observed, with standardised differences."""
     assert patients.imputed
-    lacking = incomplete_rows(patients, names)
+    lacking = patients.imputed.lacking(names, len(patients))
     sides = np.flatnonzero(~lacking), np.flatnonzero(lacking)
     yield ["patients", None, "count", len(sides[0]), len(sides[1]), None]
     if min(map(len, sides)) < FEWEST:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from riskgain.cohort.patients import Rows
+from riskgain.cohort.patients import Patients, Rows
 from riskgain.formulas.design import Coding
 from riskgain.inference import intervals
 from riskgain.models.regression import RegressionFit
@@ -71,10 +71,10 @@ def term_tests(models: Sequence[Slopes]) -> Table:
     return Table("terms", _COLUMNS, rows)
 
 
-def spline_curves(model: Slopes, rows: Rows, level: float) -> list[Curve]:
+def spline_curves(model: Slopes, patients: Patients, level: float) -> list[Curve]:
     """The odds or hazard ratio along each spline and polynomial, against a middling value."""
     curved = [k for k, f in enumerate(model.coding.factors) if f.knots or f.degree > 1]
-    return [c for place in curved[:_MOST_CURVES] for c in _curves_of(model, place, rows, level)]
+    return [c for place in curved[:_MOST_CURVES] for c in _curves_of(model, place, patients, level)]
 
 
 def _wald_test(model: Slopes, places: Array) -> list[Cell]:
@@ -100,10 +100,10 @@ def _described(coding: Coding, columns: Sequence[int]) -> list[Cell]:
     return [reference, ", ".join(f"{knot:.6g}" for knot in factor.knots) or None]
 
 
-def _curves_of(model: Slopes, place: int, rows: Rows, level: float) -> Iterator[Curve]:
+def _curves_of(model: Slopes, place: int, patients: Patients, level: float) -> Iterator[Curve]:
     coding, factor = model.coding, model.coding.factors[place]
-    x = factor.numbers(rows)
-    points = curve_points(x, _CURVE_POINTS)
+    x, rows = factor.numbers(patients.measured(factor.node.columns())), patients.rows
+    points = curve_points(x, _CURVE_POINTS) if len(x) else x
     if len(points) < 3:
         return
     low, high = np.quantile(x, [0.4, 0.6])

@@ -15,7 +15,6 @@ from riskgain.formulas.formula import gaps_of
 from riskgain.models.panel.regression import PanelRegression
 from riskgain.models.specification import Specification
 from riskgain.numerics.jit import Array
-from riskgain.results.missing import incomplete_rows
 from riskgain.studies.incomplete import Incomplete, imputable, with_imputations
 from riskgain.studies.inputs import Data
 from riskgain.studies.repeated_rows import overlap_of, trained_on
@@ -67,7 +66,7 @@ def complete_part(data: Data, dataset: Dataset, columns: Sequence[str]) -> Datas
         return dataset
     unused = np.ones(len(data.table), bool)
     places = dataset.selection.of(np.arange(len(unused)))
-    unused[places[~incomplete_rows(dataset.patients, columns)]] = False
+    unused[places[~dataset.patients.imputed.lacking(columns, len(places))]] = False
     return _selected(data, dataset.design, {"a predictor": unused})
 
 

@@ -118,8 +118,14 @@ def with_imputations(
     fewest = len(observed) - max(map(len, gaps.values()))
     groupings = _groupings(data, fewest)
     formulas = [formula for model in models for formula in _terms_of(model, observed)]
-    formulas += [Formula.of_column(name, []) for name in auxiliary]
-    formulas += [Formula(f"C({quoted_name(name)})", [], str, []) for name in groupings]
+    helpers = [Formula.of_column(name, []) for name in auxiliary]
+    for helper in helpers:
+        # This refuses one that is an identifier, or holds a single category.
+        helper.coding(observed.rows)
+    for name in groupings:
+        data.column(name).allow_codes()
+        helpers.append(Formula(f"C({quoted_name(name)})", [], str, []))
+    formulas += helpers
     gaps |= gaps_in([*auxiliary, *groupings])
     seed, spread = [options.plan.seed, options.table], options.spread(len(observed))
     # Every set's design reads the complete columns again, so they are put in order once.

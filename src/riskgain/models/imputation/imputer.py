@@ -3,6 +3,7 @@
 Every filled value is some patient's own, so an imputation is only the donor of each gap.
 """
 
+import copy
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
@@ -10,7 +11,8 @@ import numpy as np
 from riskgain.cohort.cohort import Cohort
 from riskgain.cohort.patients import Rows
 from riskgain.errors import InputError
-from riskgain.formulas.formula import Formula
+from riskgain.formulas.factors import Factor
+from riskgain.formulas.formula import Coding, Formula
 from riskgain.models.imputation.features import (
     Features,
     arithmetic_of,
@@ -53,7 +55,7 @@ class Imputer:
         }
         start = self.rows_of(self._any_donors(1, np.random.default_rng(0)))
         outcome = np.empty((0, len(rows))) if cohort is None else outcome_features(cohort)
-        codings = [formula.coding(start) for formula in formulas]
+        codings = [_coding(formula, start) for formula in formulas]
         self.features = Features(codings, start, gaps, outcome)
         #: How many chains to run at once.
         self.block = max(1, _BLOCK // self.features.values.size)
@@ -131,6 +133,28 @@ class Imputer:
         return donors
 
 
+def _coding(formula: Formula, rows: Rows) -> Coding:
+    """A formula's coding, less any term that these rows cannot code.
+
+    Test data may have only one sex, and must still be imputed. In rows that a model is fitted on,
+    the fit itself refuses such a term.
+    """
+
+    def can_code(factor: Factor) -> bool:
+        try:
+            factor.learn(rows, rows)
+        except InputError:
+            return False
+        return True
+
+    try:
+        return formula.coding(rows)
+    except InputError:
+        usable = copy.copy(formula)
+        usable.terms = [term for term in formula.terms if all(map(can_code, term))]
+        return usable.coding(rows)
+
+
 class _Chains:
     """A block of chains: each one's donors, and its features as those complete them."""
 
@@ -169,6 +193,8 @@ class _Chains:
         )
         categories = next(coded, None)
         targets = categories.places.astype(np.uint32) if categories else own[:1]
+        if not len(targets):
+            return
         donors = gap.observed[self.weights[0, gap.observed] > 0]
         fitted = Regressions.fitted(features, self.block, predictors, targets, donors, self.weights)
         (slopes,) = fitted.slopes
