@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from cohorts import OUTCOMES, simulate
 from pytest import approx
+from scipy.integrate import trapezoid
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
 
@@ -95,8 +96,14 @@ def test_a_marker_of_the_site_alone_is_no_gain():
     data["m"] = level + random.normal(size=1800)
     data["y"] = random.random(1800) < expit(level)
     assert run(data, site=None, bootstrap=20, measures=["auc", "lr_test"]).verdict("more") == "gain"
-    result = run(data)
+    result = run(data, measures=["standard", "pauc"], bootstrap=20)
     assert result.verdict("more") == "unclear"
+    assert result.get("pauc", "more").estimate is None
+    slope = pooled(result, "calibration_slope", "base").estimate
+    assert result.get("calibration_slope", "base").estimate < -2 < slope
+    assert f"calibration slope {slope:.2f}" in " ".join(repr(result).split())
+    roc = result.curves("roc").query("model == 'base'")
+    assert trapezoid(roc.sensitivity, roc.false_positive) == approx(0.5, abs=0.05)
     for model in MODELS:
         assert result.get("auc", model).estimate == approx(0.5, abs=0.05)
 

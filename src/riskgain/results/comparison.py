@@ -56,7 +56,7 @@ def record_of(evaluation: Evaluation, settings: Mapping[str, Any]) -> Record:
             *_subgroup_tables(evaluation, findings, [row for row, _ in between]),
             *missing_tables(evaluation),
         ],
-        curves=drawn,
+        curves=list(sites.ranked_within(evaluation, drawn)),
         notes=list(dict.fromkeys([*evaluation_notes(evaluation), *imputation_notes(evaluation)])),
         validation=evaluation.validation,
         training=describe_sample(training.design, training.selection, training.patients.masses)

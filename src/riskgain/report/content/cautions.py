@@ -7,6 +7,7 @@ from riskgain.report import numbers
 from riskgain.report.blocks import Paragraph
 from riskgain.report.content import phrases
 from riskgain.report.content.limits import Limits
+from riskgain.report.groupings import over_sites
 from riskgain.report.lookup import Lookup
 from riskgain.report.text import listing
 
@@ -42,6 +43,10 @@ def _of_all_models(
 
 def _clearly_off(lookup: Lookup, measure: str, model: str) -> Estimate | None:
     row = lookup.get(lookup.main_line(measure), model)
+    if measure != "oe_ratio" and lookup.settings.get("validation") == "leave-one-site-out":
+        # Each site's fit leans against that site, which lowers the slope of all sites together.
+        pooled = over_sites(lookup, lookup.main_line(measure), model, None)
+        row = pooled.mean if pooled else None
     if row is None or row.estimate is None:
         return None
     if row.lower is None or row.upper is None:

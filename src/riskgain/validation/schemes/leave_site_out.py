@@ -38,6 +38,9 @@ _BY_SIZE = (
     "The sites are many and small, so they were weighted by their size and not by their own "
     "variances, which would bias the pooled values. The pooled slope may still be biased."
 )
+#: The measures of ranking that can count pairs within sites alone.
+_WITHIN_SITES = ("auc", "c_harrell", "c_uno")
+_ACROSS_SITES = "Over all patients it would rank different sites' fits against each other."
 _SEE_THE_POOLED = "It has no p-value, as that would ignore how much the sites differ."
 
 
@@ -99,6 +102,11 @@ class LeaveSiteOut(Scheme):
         self.take_pooled(findings, analysis.options, level)
         inference = Inference(analysis, wanted, plan, level)
         for slot, finding in inference.findings.items():
+            ranks = slot.measure.family in ("discrimination", "groups")
+            if self._fitted and ranks and slot.measure.id not in _WITHIN_SITES:
+                finding.withhold()
+                finding.estimate[:] = finding.apparent[:] = finding.p_value[:] = np.nan
+                finding.notes = [[_ACROSS_SITES] for _ in finding.points]
             if slot.reference is not None and slot.measure.kind == "estimate":
                 finding.note(_SEE_THE_POOLED, np.isfinite(finding.p_value))
                 finding.statistic[:] = finding.p_value[:] = np.nan
