@@ -99,8 +99,8 @@ def test_a_marker_of_the_site_alone_is_no_gain():
     result = run(data, measures=["standard", "pauc"], bootstrap=20)
     assert result.verdict("more") == "unclear"
     assert result.get("pauc", "more").estimate is None
-    slope = pooled(result, "calibration_slope", "base").estimate
-    assert result.get("calibration_slope", "base").estimate < -2 < slope
+    slope = pooled(result, "calibration_slope", "more").estimate
+    assert result.get("calibration_slope", "more").estimate < slope - 1
     assert f"calibration slope {slope:.2f}" in " ".join(repr(result).split())
     roc = result.curves("roc").query("model == 'base'")
     assert trapezoid(roc.sensitivity, roc.false_positive) == approx(0.5, abs=0.05)
