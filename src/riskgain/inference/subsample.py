@@ -20,7 +20,7 @@ from riskgain.numerics.draws import poisson_counts, poisson_tables
 from riskgain.numerics.jit import Array
 
 #: Smaller cohorts are resampled whole.
-LARGE_COHORT = 100_000
+LARGE_COHORT = 40_000
 # How many rows are kept at least: of each outcome, in all rows and in a subgroup; of each outcome
 # in a censoring stratum; and at each end of a model's risks, and again each time k doubles.
 _OF_AN_OUTCOME, _IN_A_SUBGROUP, _IN_A_STRATUM, _AT_THE_ENDS = 6000, 2000, 200, 400

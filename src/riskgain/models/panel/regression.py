@@ -11,7 +11,6 @@ from riskgain.errors import InputError
 from riskgain.formulas.formula import Coding, Formula, PanelTerm
 from riskgain.measures.views import Predictions
 from riskgain.models.fitted import FittedModel
-from riskgain.models.imputation.sets import ChainedSets
 from riskgain.models.panel.candidates import Candidates, Fill, Member, filled, joined
 from riskgain.models.panel.likelihood import likelihood_of
 from riskgain.models.panel.penalised import Penalised, Shrunk
@@ -58,16 +57,6 @@ class PanelRegression(Specification):
         return self.formula.gaps(column)
 
     def train(self, patients: Patients, start: Training | None = None) -> "PanelTraining":
-        if patients.cohort.kind == "groups":
-            raise InputError(
-                f"{self.term.kind}() needs a binary or a time-to-event outcome. For groups, use a "
-                "plain formula, or join them into two."
-            )
-        if patients.imputed and not isinstance(patients.imputed, ChainedSets):
-            raise InputError(
-                f"imputed= cannot go with {self.term.kind}(), since each set would choose other "
-                "markers. Give the rows with their gaps, which are then filled in each fold."
-            )
         free = self.free.train(_as_fitted(patients))
         candidates = Candidates(self.term, self.columns, self.read, patients.rows)
         if not candidates:
