@@ -19,7 +19,7 @@ Fill = float | str
 
 
 @dataclass(frozen=True)
-class Member:
+class PanelMember:
     """One marker of a panel, and the places of its columns among all the panel's."""
 
     label: str
@@ -92,9 +92,9 @@ class Candidates:
         places = lookup[theirs]
         return places if places.min() >= 0 and np.bincount(places).max() == 1 else None
 
-    def among(self, patients: Patients, places: Array) -> tuple[list[Member], Standardised]:
+    def among(self, patients: Patients, places: Array) -> tuple[list[PanelMember], Standardised]:
         """The markers as these patients alone would have them filled, coded and scaled."""
-        members = [Member(name, range(j, j + 1)) for j, name in enumerate(self._numeric)]
+        members = [PanelMember(name, range(j, j + 1)) for j, name in enumerate(self._numeric)]
         stores = [(self._store, places)]
         if self._others:
             rows = filled(patients.rows, self.fills(patients.rows, self._coded))
@@ -105,7 +105,7 @@ class Candidates:
                     store.put(place, column)
                 first, start = len(self._numeric) + start, start + len(coding.products)
                 own = range(first, first + len(coding.products))
-                members.append(Member(label_of(other), own, coding))
+                members.append(PanelMember(label_of(other), own, coding))
             stores.append((store, np.arange(len(rows))))
         return members, Standardised(stores, patients.masses.w[0])
 

@@ -11,7 +11,7 @@ from riskgain.errors import InputError
 from riskgain.formulas.formula import Coding, Formula, PanelTerm
 from riskgain.measures.views import Predictions
 from riskgain.models.fitted import FittedModel
-from riskgain.models.panel.candidates import Candidates, Fill, Member, filled, joined
+from riskgain.models.panel.candidates import Candidates, Fill, PanelMember, filled, joined
 from riskgain.models.panel.likelihood import likelihood_of
 from riskgain.models.panel.penalised import Penalised, Shrunk
 from riskgain.models.panel.score_tests import score_tests, strongest
@@ -150,7 +150,7 @@ class PanelTraining(Training):
         free = self._free
         yield from RegressionTraining(free.specification, free.patients, None, self._model).notes()
 
-    def _fit_best(self, members: list[Member], markers: Standardised) -> None:
+    def _fit_best(self, members: list[PanelMember], markers: Standardised) -> None:
         free, count = self._free.model, self.specification.term.count or 0
         likelihood = likelihood_of(free.masses, free.family.basis)
         tests = score_tests(free, likelihood, markers, [member.places for member in members])
@@ -161,7 +161,7 @@ class PanelTraining(Training):
         self._shrunk: list[Coefficient] = []
         self.fit = PanelFit(coding, model.centre, model.parameters, self._free.fit.horizon, fills)
 
-    def _fit_shrunk(self, members: list[Member], markers: Standardised) -> None:
+    def _fit_shrunk(self, members: list[PanelMember], markers: Standardised) -> None:
         free, shrunk = self._free.model, self._shrink(markers)
         self.penalty, self._converged = shrunk.penalty, shrunk.converged
         taken = (shrunk.slopes != 0).tolist()
@@ -206,7 +206,7 @@ class PanelTraining(Training):
             return penalised.tuned(self.specification.seed)
         return penalised.at(term.penalty)
 
-    def _choose(self, chosen: Sequence[Member]) -> tuple[Coding, dict[str, Fill]]:
+    def _choose(self, chosen: Sequence[PanelMember]) -> tuple[Coding, dict[str, Fill]]:
         """Take these markers. Gives the model's coding, and what fills their gaps."""
         rows = self.patients.rows
         self.chosen = [member.label for member in chosen]
