@@ -112,6 +112,17 @@ def test_donors_are_near_and_drawn_by_weight():
     assert len(np.unique(tied)) > 450
 
 
+def test_candidates_are_chosen_by_their_normal_density():
+    random, values = np.random.default_rng(0), np.linspace(-3, 3, 7)
+    given, partners = np.array([values, values**2]), np.tile([[1.0], [0.5]], 20_000)
+    linear, quadratic = np.tile([[0.4], [0.2]], 20_000), np.array([[0.5, 0.1], [0.1, 0.2]])
+    chances = random.random((2, 20_000))
+    chosen = matching.likeliest_candidates(given, partners, linear, quadratic, chances, 7)
+    terms = given * partners[:, :1]
+    odds = np.exp(linear[:, 0] @ terms - np.diag(terms.T @ quadratic @ terms) / 2)
+    assert np.bincount(chosen, minlength=7) / 20_000 == pytest.approx(odds / odds.sum(), abs=0.01)
+
+
 def test_sets_keep_what_was_observed_and_fill_with_observed_values():
     sets = patients_of(GAPPY, "x + rcs(z, 3)*kind + m")[1].imputed
     first, second = (sets.rows(number).numbers("m") for number in (0, 1))
@@ -148,11 +159,17 @@ def test_a_line_a_curve_and_an_interaction_keep_their_gain(formula, signal):
     assert found.estimate == pytest.approx(true.estimate, rel=0.12)
 
 
-def test_a_useless_marker_does_not_inherit_a_curve_of_the_base():
-    data = whole(6000, signal=lambda x, m: 0.7 * (x * x - 1))
-    data["m"] += data.x**2
-    models = {"a": "x + I(x^2)", "b": "x + I(x^2) + m"}
-    assert rg.compare(with_gaps(data), "y", models=models, **QUICK).get("lr_test").p_value > 0.05
+@pytest.mark.parametrize("term", ["x*x", "z*z", "x*z"])
+@pytest.mark.parametrize("lacking", ["m", "z"])
+def test_a_useless_marker_does_not_inherit_a_term_of_the_base(term, lacking):
+    random = np.random.default_rng(0)
+    data = pd.DataFrame(random.normal(size=(3000, 3)), columns=["x", "z", "m"])
+    data["y"] = random.random(3000) < expit(-1.5 + 0.5 * data.x + 0.6 * data.eval(term))
+    data["m"] = 0.7 * data.m + data.eval(term)
+    data[lacking] = data[lacking].mask(random.random(3000) < expit(data.x - 0.5))
+    base = "x*z" if term == "x*z" else f"x + z + I({term})"
+    options = QUICK | {"models": {"a": base, "b": f"{base} + m"}, "imputations": 10}
+    assert rg.compare(data, "y", **options).get("lr_test").p_value > 0.02
 
 
 def test_an_auxiliary_column_narrows_the_interval():
@@ -264,6 +281,7 @@ CASES = {
     "sites": {"site": "site"},
     "folds": {"folds": 3, "repeats": 2},
     "test data": {"test_data": with_gaps(whole(seed=1))},
+    "an interaction in the base": {"models": {"a": "kind*z", "b": "kind*z + x"}},
     "undefined mixes": {"models": {"a": "x", "b": "x + log(m - 0.5*x + 4) + offset(0.4*z)"}},
     "an equation and a formula": {"risks": {"a": "expit(-1 + z)"}, "models": {"b": "x + z + kind"}},
     "equations": {"risks": {"a": "old", "b": "expit(x + 0.5*(kind == 'high'))"}, "models": None},

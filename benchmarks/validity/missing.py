@@ -171,8 +171,8 @@ def designs():
         yield f"{kind}, 40% missing; useless markers", noise, accuracy, 0.5
         shapes = {
             "x²": ("x*x - 1", "x + z + I(x^2)"),
-            "x·z": ("x*z", "x*z"),
-            "z², which has gaps": ("z*z - 1", "x + z + I(z^2)"),
+            "x·z, where z has gaps": ("x*z", "x*z"),
+            "z², where z has gaps": ("z*z - 1", "x + z + I(z^2)"),
         }
         for name, (term, base) in shapes.items():
             related = replace(

@@ -182,6 +182,24 @@ def nearest_donors(donors: Array, own: Array, wanted: Array, weight: Array, chan
 
 
 @kernel
+def _carry_residuals(
+    found: Array, shifts: Array, target: Array, grid: Array, holders: Array, fixed: Array
+) -> None:
+    """Replace each donor by whoever has the value nearest to the donor's plus its shift."""
+    for i in range(len(found)):
+        if not fixed[found[i]]:
+            wanted, first, span = target[found[i]] + shifts[i], 0, len(grid)
+            while span > 1:
+                half = span // 2
+                first += half * (grid[first + half] <= wanted)
+                span -= half
+            if first + 1 < len(grid) and grid[first + 1] - wanted < wanted - grid[first]:
+                first += 1
+            if grid[first] != target[found[i]]:
+                found[i] = holders[first]
+
+
+@kernel
 def match_donors(
     features: Array,
     places: Array,
@@ -190,18 +208,63 @@ def match_donors(
     recipients: Array,
     weights: Array,
     chances: Array,
+    scale: tuple[Array, Array, Array, Array],
     chosen: Array,
 ) -> None:
     """Write a donor's row for each recipient into `chosen`, (block, recipients).
 
     `slopes` are (2, block, scores, 1 + places): those that score the donors, then the recipients.
+    The last score is not matched on. It predicts the value on a `scale`, if that has a grid, so
+    that a recipient can keep its own prediction and take only the donor's residual.
     """
     for r in range(len(features)):
         weight = weights[r % len(weights)]
         givers, takers = _with_weight(donors, weight)[0], _with_weight(recipients, weight)
         if len(givers):
-            own = predicted_means(features[r], places, slopes[0, r], givers)
-            wanted = predicted_means(features[r], places, slopes[1, r], takers[0])
+            own = predicted_means(features[r], places, slopes[0, r, :-1], givers)
+            wanted = predicted_means(features[r], places, slopes[1, r, :-1], takers[0])
             found = nearest_donors(givers, own, wanted, weight, chances[r])
+            if len(scale[1]):
+                shifts = predicted_means(features[r], places, slopes[1, r, -1:], takers[0])[0]
+                theirs = predicted_means(features[r], places, slopes[0, r, -1:], found)[0]
+                for i in range(len(found)):
+                    shifts[i] -= theirs[i]
+                _carry_residuals(found, shifts, scale[0], scale[1], scale[2], scale[3])
             for i in range(len(found)):
                 chosen[r, takers[1][i]] = found[i]
+
+
+@kernel
+def likeliest_candidates(
+    given: Array, partners: Array, linear: Array, quadratic: Array, chances: Array, tries: int
+) -> Array:
+    """For each recipient, one of `tries` candidates in a row, by the chance exp(d·h − d·Q·d/2).
+
+    Here d is a candidate's (terms, candidates) `given` times the recipient's (terms, recipients)
+    `partners`, and h the recipient's `linear`. `chances` are (2, recipients).
+    """
+    terms, recipients = partners.shape
+    chosen, logs = np.empty(recipients, np.uint32), np.empty(tries)
+    for i in range(recipients):
+        first = int(chances[0, i] * (given.shape[1] - tries + 1))
+        for c in range(tries):
+            logs[c] = 0.0
+        for j in range(terms):
+            x, slope = given[j, first : first + tries], partners[j, i] * linear[j, i]
+            for c in range(tries):
+                logs[c] += slope * x[c]
+            for k in range(j + 1):
+                other = given[k, first : first + tries]
+                curve = partners[j, i] * partners[k, i] * quadratic[j, k] * (0.5 if j == k else 1)
+                for c in range(tries):
+                    logs[c] -= curve * x[c] * other[c]
+        top, total = logs[0], 0.0
+        for c in range(tries):
+            top = max(top, logs[c])
+        for c in range(tries):
+            logs[c] = total = total + np.exp(logs[c] - top)
+        place = 0
+        for c in range(tries - 1):
+            place += logs[c] <= chances[1, i] * total
+        chosen[i] = first + place
+    return chosen

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from riskgain.cohort.coding import COMPETING, EVENT
 from riskgain.cohort.cohort import Cohort
 from riskgain.cohort.patients import Rows
 from riskgain.formulas.arithmetic import Calculator
 from riskgain.formulas.design import Coding
 from riskgain.formulas.factors import CodedFactor
 from riskgain.formulas.syntax import Node, written
+from riskgain.models.imputation.outcome import outcome_features
 from riskgain.numerics.jit import Array
 from riskgain.numerics.sums import triangular_factor
 
@@ -39,9 +39,14 @@ class Features:
     """
 
     def __init__(
-        self, codings: Sequence[Coding], rows: Rows, gaps: Mapping[str, Array], outcome: Array
+        self,
+        codings: Sequence[Coding],
+        rows: Rows,
+        gaps: Mapping[str, Array],
+        cohort: Cohort | None,
     ) -> None:
         self.gaps = gaps
+        outcome = np.empty((0, len(rows))) if cohort is None else outcome_features(cohort)
         #: The columns of the data that each feature reads. The outcome's read none.
         self.reads: list[frozenset[str]] = [frozenset()] * len(outcome)
         self.terms: dict[tuple[object, ...], CodedTerm] = {}
@@ -52,6 +57,8 @@ class Features:
             single += [CodedFactor(written(n), n, factor.compared) for n in _pieces(factor.node)]
         for factor in (*single, *joint):
             self._add(factor)
+        #: The places of the numeric terms and the products of a model that others add columns to.
+        self.in_a_base: set[int] = set()
         self.products = self._products(codings)
         self.values = np.empty((len(self.reads), len(rows)))
         self.values[: len(outcome)] = outcome
@@ -96,13 +103,20 @@ class Features:
 
     def _products(self, codings: Sequence[Coding]) -> dict[tuple[int, ...], int]:
         found: dict[tuple[int, ...], int] = {}
+        every = {name for coding in codings for name in coding.columns}
         for coding in codings:
             places = [self.terms[_key(factor)].places for factor in coding.factors]
+            is_base = bool(every - {*coding.columns})
+            for factor, own in zip(coding.factors, places, strict=True):
+                if is_base and not factor.categories:
+                    self.in_a_base.update(own.tolist())
             for product in coding.products:
                 parts = tuple(sorted(int(places[factor][column]) for factor, column in product))
                 if len(parts) > 1 and parts not in found:
                     found[parts] = len(self.reads)
                     self.reads.append(frozenset().union(*(self.reads[part] for part in parts)))
+                if len(parts) > 1 and is_base:
+                    self.in_a_base.add(found[parts])
         return found
 
     def _first_values(self, term: CodedTerm, rows: Rows) -> Array:
@@ -129,27 +143,6 @@ def arithmetic_of(factor: CodedFactor, rows: Rows) -> Array:
     """A factor's number in each row, or NaN where it is undefined."""
     with np.errstate(all="ignore"):
         return Calculator(rows, factor.compared).value(factor.node)
-
-
-def outcome_classes(cohort: Cohort) -> Array:
-    """Each row's outcome as a number from 0: its group; or no event, event and competing event."""
-    return cohort.codes if cohort.labels else cohort.failed + 2 * cohort.competing
-
-
-def outcome_features(cohort: Cohort) -> Array:
-    """An indicator of each outcome; with times, also each cause's Nelson–Aalen hazard."""
-    classes = outcome_classes(cohort)
-    found = [classes == code for code in range(1, classes.max() + 1)]
-    if cohort.time is not None:
-        weights = np.ones(len(cohort)) if cohort.weights is None else cohort.weights
-        at_risk = np.cumsum(weights[::-1])[::-1][np.searchsorted(cohort.time, cohort.time)]
-        last_tied = np.searchsorted(cohort.time, cohort.time, side="right") - 1
-        for ended in map(cohort.ends_in_fits, (EVENT, COMPETING)):
-            if ended.any():
-                found.append(np.cumsum(weights * ended / at_risk)[last_tied])
-                if cohort.fit_until != cohort.horizon:
-                    found.append(ended)
-    return np.array(found, float).reshape(-1, len(cohort))
 
 
 def _pieces(node: Node) -> Iterator[Node]:

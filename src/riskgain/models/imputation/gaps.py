@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from riskgain.cohort.patients import Rows
+from riskgain.models.imputation.features import Features
 from riskgain.numerics.jit import Array
 from riskgain.numerics.lazy import lazy
 
 #: An outcome's patients take their values from each other if this many of them have one.
 _DONORS_APART = 15
+_PILE = 0.05
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,35 @@ class Gap:
         values = np.tile(self.values, (len(donors), 1))
         values[:, self.missing] = self.values[donors]
         return values
+
+
+class Scale(NamedTuple):
+    """The feature on which a recipient takes a donor's residual, and not the value itself.
+
+    Where donors are sparse, the nearest may be far off, and by different amounts among events and
+    non-events. Their plain values would then tie a useless marker to the outcome.
+    """
+
+    place: int
+    values: Array
+    #: The distinct observed values, none for categories; and a patient who has each.
+    grid: Array
+    holders: Array
+    #: The patients whose value is a pile, such as a limit of detection, and is given as it is.
+    fixed: Array
+
+    @classmethod
+    def of(cls, features: Features, gap: Gap) -> "Scale":
+        own, fixed = features.own(gap.name), np.zeros(len(gap.values), bool)
+        for place in own[features.informative[own]]:
+            values = features.values[place]
+            grid, first, each, counts = np.unique(
+                values[gap.observed], return_index=True, return_inverse=True, return_counts=True
+            )
+            if len(grid) > 2:
+                fixed[gap.observed] = counts[each] > max(_PILE * len(gap.observed), 4)
+                return cls(int(place), values, grid, gap.observed[first], fixed)
+        return cls(-1, np.empty(0), np.empty(0), gap.observed[:0], fixed)
 
 
 def runs_of(gaps: Mapping[str, Array]) -> list[list[str]]:

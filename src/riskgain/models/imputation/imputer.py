@@ -1,6 +1,6 @@
 """Chained equations with predictive mean matching, for a block of chains at once.
 
-Every filled value is some patient's own, so an imputation is only the donor of each gap.
+Every filled value is one that some patient had, so an imputation is only the donor of each gap.
 """
 
 import copy
@@ -13,13 +13,13 @@ from riskgain.cohort.patients import Rows
 from riskgain.errors import InputError
 from riskgain.formulas.factors import Factor
 from riskgain.formulas.formula import Coding, Formula
+from riskgain.models.imputation.base_terms import BaseTerms
 from riskgain.models.imputation.features import (
     Features,
     arithmetic_of,
-    outcome_classes,
-    outcome_features,
 )
-from riskgain.models.imputation.gaps import Gap, Pool, runs_of
+from riskgain.models.imputation.gaps import Gap, Pool, Scale, runs_of
+from riskgain.models.imputation.outcome import outcome_classes
 from riskgain.models.imputation.regressions import Regressions
 from riskgain.numerics.jit import Array
 from riskgain.numerics.matching import match_donors
@@ -54,9 +54,9 @@ class Imputer:
             name: Gap.of(name, rows, gaps[name], classes) for run in self.runs for name in run
         }
         start = self.rows_of(self._any_donors(1, np.random.default_rng(0)))
-        outcome = np.empty((0, len(rows))) if cohort is None else outcome_features(cohort)
         codings = [_coding(formula, start) for formula in formulas]
-        self.features = Features(codings, start, gaps, outcome)
+        self.features = Features(codings, start, gaps, cohort)
+        self.scales = {name: Scale.of(self.features, gap) for name, gap in self.gaps.items()}
         #: How many chains to run at once.
         self.block = max(1, _BLOCK // self.features.values.size)
 
@@ -177,11 +177,18 @@ class _Chains:
         targets = own[self.features.informative[own]]
         if not len(targets):
             return
+        terms = BaseTerms(self.features, gap.name, without)
         for pool in gap.pools:
             apart = len(pool.donors) >= _OWN_REGRESSION + 2 * len(predictors)
             rows = pool.donors if apart else gap.observed
-            slopes = self._score_slopes(predictors, targets, rows, perturbed)
-            self._match_pool(gap, pool, predictors, slopes, random)
+            if terms.needed:
+                weights = self.weights if perturbed is None else perturbed
+                found = terms.donors(self.block, rows, pool.recipients, weights, random)
+                donors = self.donors[gap.name]
+                donors[:, pool.slots] = np.where(found < 0, donors[:, pool.slots], found)
+            else:
+                slopes = self._score_slopes(gap, predictors, targets, rows, perturbed)
+                self._match_pool(gap, pool, predictors, slopes, random)
         self._take_from_donors(gap)
 
     def guess(self, gap: Gap, without: Collection[str]) -> None:
@@ -210,7 +217,7 @@ class _Chains:
         self._take_from_donors(gap)
 
     def _score_slopes(
-        self, predictors: Array, targets: Array, rows: Array, perturbed: Array | None
+        self, gap: Gap, predictors: Array, targets: Array, rows: Array, perturbed: Array | None
     ) -> Array:
         """The slopes that score the donors, and those that score the recipients."""
         problem = self.features, self.block, predictors, targets, rows
@@ -220,15 +227,17 @@ class _Chains:
             # Reweighting understates a regression's variance, as the sandwich does in few rows.
             error = Regressions.fitted(*problem, perturbed).slopes - fitted.slopes
             drawn = fitted.slopes + error / max(1 - chance_share, 0.25)
-        return np.asarray(fitted.scores(chance_share) @ np.array([fitted.slopes, drawn]))
+        slopes = np.array([fitted.slopes, drawn])
+        on_scale = slopes[:, :, [np.argmax(targets == self.imputer.scales[gap.name].place)]]
+        return np.concatenate([fitted.scores(chance_share) @ slopes, on_scale], axis=2)
 
     def _match_pool(
         self, gap: Gap, pool: Pool, predictors: Array, slopes: Array, random: np.random.Generator
     ) -> None:
         chosen = np.ascontiguousarray(self.donors[gap.name][:, pool.slots])
         chances = random.random(chosen.shape)
-        rows = pool.donors, pool.recipients
-        match_donors(self.block, predictors, slopes, *rows, self.weights, chances, chosen)
+        rows, scale = (pool.donors, pool.recipients), self.imputer.scales[gap.name][1:]
+        match_donors(self.block, predictors, slopes, *rows, self.weights, chances, scale, chosen)
         self.donors[gap.name][:, pool.slots] = chosen
 
     def _take_from_donors(self, gap: Gap) -> None:

@@ -9,8 +9,8 @@ from riskgain.cohort.imputed import ImputedSets, Spread
 from riskgain.cohort.patients import Patients, Rows
 from riskgain.errors import InputError
 from riskgain.formulas.formula import Formula
-from riskgain.models.imputation.features import outcome_classes
 from riskgain.models.imputation.imputer import Donors, Imputer
+from riskgain.models.imputation.outcome import outcome_classes
 from riskgain.numerics.jit import Array
 from riskgain.numerics.lazy import lazy
 
