@@ -20,9 +20,9 @@ _CHAN = (
     "Statistica Sinica 32, 1489-1514."
 )
 _TESTS = {
-    "D4": "likelihood-ratio tests by the D4 rule of Chan and Meng",
-    "D1": "Wald tests by the D1 rule",
-    "D2": "other tests by the D2 rule",
+    "D4": "Chan and Meng's D4 for likelihood ratios",
+    "D1": "D1 for Wald tests",
+    "D2": "D2 for score and calibration tests",
 }
 _SAMPLES = {"analysed": "", "training": " in the training data", "test": " in the test data"}
 
@@ -190,7 +190,7 @@ def _methods(lookup: Lookup) -> list[str]:
     if lookup.tables("coefficients"):
         said.append("Coefficients were pooled by Rubin's rules.")
     if rules := _test_rules(lookup):
-        said.append(f"Tests were pooled too: {listing(_TESTS[rule] for rule in rules)}.")
+        said.append(f"Tests were pooled by {listing(_TESTS[rule] for rule in rules)}.")
     return said
 
 
