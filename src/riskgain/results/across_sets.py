@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from riskgain.inference.intervals import critical_value
 from riskgain.numerics.bands import FEWEST
 from riskgain.numerics.jit import Array
 from riskgain.records import Curve, Table
@@ -34,11 +35,12 @@ def mean_table(versions: Sequence[Table]) -> Table:
     return replace(first, rows=[list(row) for row in zip(*columns.values(), strict=True)])
 
 
-def mean_curves(versions: Sequence[Sequence[Curve]]) -> list[Curve]:
+def mean_curves(versions: Sequence[Sequence[Curve]], level: float) -> list[Curve]:
     """The first set's curves, each averaged with its like in the others."""
     known = [{_key(curve): curve for curve in curves} for curves in versions]
     return [
-        _mean_curve([own[key] for own in known if key in own]) for key in map(_key, versions[0])
+        _mean_curve([own[key] for own in known if key in own], level)
+        for key in map(_key, versions[0])
     ]
 
 
@@ -46,7 +48,7 @@ def _key(curve: Curve) -> tuple[Any, ...]:
     return curve.kind, curve.model, curve.reference, curve.group, curve.axis
 
 
-def _mean_curve(versions: Sequence[Curve]) -> Curve:
+def _mean_curve(versions: Sequence[Curve], level: float) -> Curve:
     first = versions[0]
     series = [{name: np.array(own, float) for name, own in c.series.items()} for c in versions]
     if all(curve.series == first.series for curve in versions):
@@ -60,6 +62,8 @@ def _mean_curve(versions: Sequence[Curve]) -> Curve:
         size = {name: len(values) for name, values in series[0].items()}
         alike = [own for own in series if {name: len(x) for name, x in own.items()} == size]
         means = {name: _mean(np.array([own[name] for own in alike])) for name in size}
+        if {"observed", "lower", "upper"} <= means.keys() and len(alike) > 1:
+            means |= _widened(means, np.array([own["observed"] for own in alike]), level)
         if "n" in means:
             means["n"] = _whole_numbers(means["n"])
     marks = {
@@ -74,6 +78,20 @@ def _mean_curve(versions: Sequence[Curve]) -> Curve:
         for name, values in means.items()
     }
     return replace(first, series=plain, marks=marks | _sizes(first))
+
+
+def _widened(means: dict[str, Array], observed: Array, level: float) -> dict[str, Array]:
+    """The limits of observed risks, with the variance between the sets added to their own."""
+    between = np.nan_to_num(observed.var(axis=0, ddof=1))
+    added = critical_value(level) ** 2 * (1 + 1 / len(observed)) * between
+    return {
+        side: np.clip(
+            means["observed"] + sign * np.sqrt((means[side] - means["observed"]) ** 2 + added), 0, 1
+        )
+        if between.max(initial=0) > 1e-20
+        else means[side]
+        for side, sign in (("lower", -1), ("upper", 1))
+    }
 
 
 def _sizes(curve: Curve) -> dict[str, float | None]:

@@ -98,7 +98,9 @@ def _tables_and_curves(evaluation: Evaluation) -> tuple[list[Table], list[Curve]
     if not sets:
         return of_set(0)
     found, drawn = zip(*sets.each(of_set, range(sets.sets.count)), strict=True)
-    return [mean_table(versions) for versions in zip(*found, strict=True)], mean_curves(drawn)
+    return [mean_table(versions) for versions in zip(*found, strict=True)], mean_curves(
+        drawn, evaluation.question.level
+    )
 
 
 def _tables(evaluation: Evaluation) -> Iterator[Table]:
