@@ -79,21 +79,25 @@ def figure():
     panels = [
         (found["intervals"], "coverage", "Coverage of 95% intervals (%)", 95, 92),
         (found["intervals"], "relative width", "Width, over that needed", 1, None),
-        (found["levels"], "level", "Level of 5% tests (%)", 5, 6.5),
     ]
+    if "levels" in found:
+        panels.append((found["levels"], "level", "Level of 5% tests (%)", 5, 6.5))
     pattern = r"^(.*), (supplied|fitted)$"
     names = list(found["intervals"].design.str.extract(pattern)[0].unique())
-    drawn = Figure(figsize=(10, 4.4), layout="constrained")
+    drawn = Figure(figsize=(10, 1.4 + 0.35 * len(names)), layout="constrained")
     random = np.random.default_rng(0)
     axes = drawn.subplots(1, len(panels), sharey=True)
     for ax, (cells, quantity, label, nominal, aim) in zip(axes, panels, strict=True):
         cells = cells[cells.quantity.str.startswith(quantity)]
+        means = cells.quantity.str.endswith("mean of all measures").to_numpy()
         design, models = cells.design.str.extract(pattern).to_numpy().T
         for kind, shift, colour in (("supplied", -0.18, "#0072B2"), ("fitted", 0.18, "#D55E00")):
             shown = (models == kind) & pd.Series(design).isin(names).to_numpy()
             rows = np.array([names.index(name) for name in design[shown]]) + shift
-            rows += random.uniform(-0.08, 0.08, len(rows))
-            ax.plot(cells.value[shown], rows, ".", color=colour, alpha=0.6, ms=4, label=kind)
+            values, mean = cells.value[shown], means[shown]
+            spread = rows + random.uniform(-0.08, 0.08, len(rows))
+            ax.plot(values[~mean], spread[~mean], ".", color=colour, alpha=0.6, ms=4)
+            ax.plot(values[mean], rows[mean], "D", color=colour, mec="black", ms=5, label=kind)
         ax.axvline(nominal, color="#777777", linewidth=0.8)
         if aim:
             ax.axvline(aim, color="#777777", linewidth=0.8, linestyle="--")
@@ -103,7 +107,7 @@ def figure():
     axes[0].invert_yaxis()
     handles = axes[0].get_legend_handles_labels()[0]
     labels = ["Supplied models", "Fitted models"]
-    drawn.legend(handles, labels, loc="outside upper right", ncols=2, frameon=False, markerscale=2)
+    drawn.legend(handles, labels, loc="outside upper right", ncols=2, frameon=False)
     drawn.savefig(DOCS / "figures" / "validation.png", dpi=130)
 
 
