@@ -172,6 +172,15 @@ def test_a_useless_marker_does_not_inherit_a_term_of_the_base(term, lacking):
     assert rg.compare(data, "y", **options).get("lr_test").p_value > 0.02
 
 
+def test_one_wild_value_does_not_spoil_the_imputations():
+    wild = GAPPY.assign(m=GAPPY.m.mask(GAPPY.index == GAPPY.m.idxmin(), -999999999))
+    lacking, true = GAPPY.m.isna(), whole().m
+    filled = patients_of(wild, "x + z + m")[1].rows.numbers("m")[lacking]
+    assert np.quantile(filled, [0.25, 0.75]) == pytest.approx(
+        true[lacking].quantile([0.25, 0.75]), abs=0.4
+    )
+
+
 def test_an_auxiliary_column_narrows_the_interval():
     data = with_gaps(whole(800).assign(proxy=lambda d: d.m + 0.1 * np.sin(d.index)))
     plain, helped = (

@@ -20,6 +20,8 @@ from riskgain.numerics.jit import Array
 from riskgain.numerics.sums import triangular_factor
 
 _COLLINEAR = 1e-6
+#: A value is wild this many times the range of the others beyond them.
+_FENCE = 10
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,9 @@ class Features:
                 term.factor.columns(rows.subset(np.flatnonzero(seen)))
             if len(term.reads) > 1:
                 return self.joint_values(term, rows)
-        return term.factor.columns(rows)
+        if term.factor.categories:
+            return term.factor.columns(rows)
+        return term.factor.expand(_fenced(term.factor.numbers(rows)))
 
     def _informative(self) -> Array:
         """The features that are neither constant nor a combination of earlier ones."""
@@ -143,6 +147,13 @@ def arithmetic_of(factor: CodedFactor, rows: Rows) -> Array:
     """A factor's number in each row, or NaN where it is undefined."""
     with np.errstate(all="ignore"):
         return Calculator(rows, factor.compared).value(factor.node)
+
+
+def _fenced(x: Array) -> Array:
+    """The values, with any wild one, such as a code for missing, brought within reach."""
+    low, high = np.quantile(x[:: max(1, len(x) // 5000)], [0.02, 0.98])
+    reach = _FENCE * (high - low)
+    return x.clip(low - reach, high + reach) if reach > 0 else x
 
 
 def _pieces(node: Node) -> Iterator[Node]:
