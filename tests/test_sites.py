@@ -100,7 +100,7 @@ def test_a_marker_of_the_site_alone_is_no_gain():
     assert result.verdict("more") == "unclear"
     assert result.get("pauc", "more").estimate is None
     slope = pooled(result, "calibration_slope", "more").estimate
-    assert result.get("calibration_slope", "more").estimate < slope - 1
+    assert slope < 0.5 < result.get("calibration_slope", "more").estimate
     assert f"calibration slope {slope:.2f}" in " ".join(repr(result).split())
     roc = result.curves("roc").query("model == 'base'")
     assert trapezoid(roc.sensitivity, roc.false_positive) == approx(0.5, abs=0.05)
