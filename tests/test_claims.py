@@ -133,6 +133,16 @@ def test_the_reference_is_recalibrated_on_the_training_rows(pima):
     assert result.verdict("new") != "gain"
 
 
+def test_a_score_is_not_recalibrated_on_rows_that_it_memorised():
+    training, test = simulate(1000), simulate(3000, seed=1)
+    # The score has half memorised the training rows, and is well calibrated in new ones.
+    training["new"] = expit(logit(training.new) / 5 + 1.2 * (training.y - 0.5) - 0.6)
+    options = {"risks": "new", "models": {"rival": "x + m"}, "bootstrap": 0}
+    result = rg.compare(training, "y", test_data=test, **options)
+    assert result.verdict("rival") != "gain"
+    assert any("as if it had been fitted on them" in note for note in result.notes)
+
+
 def test_a_timed_score_is_recalibrated_on_its_own_scale():
     outcome = rg.Survival("time", "status", 1825.5)
     models = {"new": "cloglog(clinical) + log1p(pgr)"}

@@ -103,7 +103,7 @@ def test_markers_with_cuts_of_their_own_all_show_a_measure_asked_for():
 def test_a_screen_shows_its_leaders_and_says_that_they_are_flattered():
     record = case("screen")
     text = prose(record)
-    assert f"{record.rows[0].model} ranks first" in text
+    assert f"{record.rows[0].model} has the strongest evidence" in text
     assert "The first 12 of 16 markers" in text
     assert "flattered" in text
     assert "Not tested: prot_0" in text

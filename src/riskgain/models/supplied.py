@@ -58,7 +58,8 @@ class SuppliedColumn(Supplied):
 
     def gaps(self, column: Callable[[str], Column]) -> dict[str, Array]:
         own = column(self.columns[0])
-        return {own.name: np.isnan(checks.risks_of(own) if self.is_risk else checks.scores_of(own))}
+        values = checks.risks_of(own) if self.is_risk else checks.scores_of(own)
+        return {self.columns[0]: np.isnan(values)}
 
     def predict(self, rows: Rows) -> Predictions:
         return Predictions(rows.numbers(self.columns[0])[None], self.is_risk)

@@ -12,8 +12,8 @@ from riskgain.cohort.patients import Patients
 from riskgain.errors import InputError
 from riskgain.measures.discrimination import area, area_influence
 from riskgain.measures.views import View
-from riskgain.models.learners.fitted import SuppliedModel
 from riskgain.models.specification import Specification
+from riskgain.models.supplied import SuppliedColumn
 from riskgain.numerics.jit import Array
 from riskgain.numerics.ranks import dense_ranks
 from riskgain.studies.inputs import Data
@@ -102,7 +102,7 @@ def trained_on(
     Recalibrated there, such a model would become overconfident, and any rival would gain.
     """
     found = []
-    for model in (own for own in models if isinstance(own, SuppliedModel) and own.is_risk):
+    for model in (own for own in models if isinstance(own, SuppliedColumn) and own.is_risk):
         if has_column(model.columns[0]) and _ranks_far_better(model, training, judged):
             found += model.columns
             note = (
@@ -113,7 +113,7 @@ def trained_on(
     return found
 
 
-def _ranks_far_better(model: SuppliedModel, training: Patients, judged: Patients) -> bool:
+def _ranks_far_better(model: SuppliedColumn, training: Patients, judged: Patients) -> bool:
     areas, variance = [], 0.0
     for patients in (training, judged):
         view = View(model.predict(patients.rows), patients.masses)
