@@ -20,7 +20,7 @@ class Frame(Protocol):
     def columns(self) -> Any: ...
 
 
-class Learner(Protocol):
+class Estimator(Protocol):
     """A model with scikit-learn's interface, to be fitted here."""
 
     def fit(self, *args: Any, **kwargs: Any) -> Any: ...
@@ -49,7 +49,7 @@ Risks: TypeAlias = str | Iterable[str] | Mapping[str, Any]
 #: Formulas, which may be under names of their own.
 Formulas: TypeAlias = str | Iterable[str] | Mapping[str, str]
 #: A formula, a learner, or a learner with its columns or formula.
-ModelLike: TypeAlias = str | Learner | tuple[Learner, str | Sequence[str]]
+ModelLike: TypeAlias = str | Estimator | tuple[Estimator, str | Sequence[str]]
 Models: TypeAlias = str | Sequence[str] | Mapping[str, ModelLike]
 #: A value of an outcome's column, as it is stored.
 Code: TypeAlias = str | float | bool

@@ -75,10 +75,6 @@ class Coding:
             return None
         return sum((factor.numbers(rows) for factor in self.offsets), np.zeros(len(rows)))
 
-    def depending_on(self, column: str) -> list[int]:
-        """The places of the design's columns that change with a column of the data."""
-        return self._dependents.get(column, [])
-
     def part(self, rows: Rows, places: Sequence[int]) -> Array:
         """Some of the design's columns, as (places, rows). No other factor is evaluated."""
         found = np.empty((len(places), len(rows)))
@@ -96,15 +92,6 @@ class Coding:
     def expressions(self, digits: int | None = None) -> list[str]:
         """Each of the design's columns as arithmetic on the data's."""
         return self._joined([factor.expressions(digits) for factor in self.factors], "*")
-
-    @lazy
-    def _dependents(self) -> dict[str, list[int]]:
-        reads = [factor.node.columns() for factor in self.factors]
-        dependents: dict[str, list[int]] = {}
-        for place, product in enumerate(self.products):
-            for name in {name for factor, _ in product for name in reads[factor]}:
-                dependents.setdefault(name, []).append(place)
-        return dependents
 
     def _joined(self, words: list[list[str]], joint: str) -> list[str]:
         return [joint.join(words[f][column] for f, column in product) for product in self.products]

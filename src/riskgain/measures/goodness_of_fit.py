@@ -109,11 +109,14 @@ def _declare(
     }.get(measure_id, "")
     for by_expected in (False, True):
         chosen = "where the two models expect 5 events on average" if by_expected else "of 20 rows"
+        suffix, short, cells = (
+            ("_e5", ", E ≥ 5", ", where 5 events are expected") if by_expected else ("", "", "")
+        )
         Measure(
-            id=measure_id + "_e5" * by_expected,
-            label=f"Reclassification calibration{label}{', E ≥ 5' * by_expected}",
+            id=measure_id + suffix,
+            label=f"Reclassification calibration{label}{short}",
             meaning="Whether a model's risks differ from those observed in the cells of the "
-            f"reclassification table{variant}{', where 5 events are expected' * by_expected}; a "
+            f"reclassification table{variant}{cells}; a "
             "small p-value is a poor fit.",
             definition=f"Σ(O − E)²/{formula} over the K cells {chosen} or more. The degrees of "
             f"freedom are K, less {lost_df} if the model was fitted on these rows.",

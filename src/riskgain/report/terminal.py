@@ -63,7 +63,8 @@ def _parts(record: Record, encoding: str, width: int) -> Iterator[RenderableType
             yield ""
             yield from _table(block, encoding, width)
         elif isinstance(block, Paragraph):
-            yield from [""] * after_table
+            if after_table:
+                yield ""
             lead = "Note: " if block.tone == "note" else ""
             yield _text(lead + block.text, encoding, _STYLES[block.tone])
         after_table = isinstance(block, TextTable)

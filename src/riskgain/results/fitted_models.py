@@ -17,7 +17,7 @@ from riskgain.records import Record, Table
 from riskgain.records.estimate import finite
 from riskgain.records.record import Cell
 from riskgain.results.prediction import LiveFit, columns_of
-from riskgain.results.terms import Slopes, spline_curves, term_tests
+from riskgain.results.terms import DesignSlopes, spline_curves, term_tests
 from riskgain.validation.evaluation import Evaluation
 
 
@@ -48,7 +48,7 @@ def with_models(record: Record, evaluation: Evaluation, index: Any) -> tuple[Rec
         if gives_risks and (plain or not isinstance(fit, SuppliedColumn)):
             live[name] = LiveFit.of(fit, model, plain, patients)
         if isinstance(fit, RegressionFit) and (covariance := training.covariance()) is not None:
-            slopes.append(Slopes.of(name, fit, training.coefficients(), covariance))
+            slopes.append(DesignSlopes.of(name, fit, training.coefficients(), covariance))
             curves += spline_curves(slopes[-1], patients, level)
     tables = [term_tests(slopes), _training_tests(evaluation)]
     record = replace(

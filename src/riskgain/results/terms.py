@@ -24,7 +24,7 @@ _MOST_CATEGORIES = 8
 
 
 @dataclass(frozen=True)
-class Slopes:
+class DesignSlopes:
     """A regression's slopes for the design's columns, outcome after outcome."""
 
     name: str
@@ -40,7 +40,7 @@ class Slopes:
     @classmethod
     def of(
         cls, name: str, fit: RegressionFit, coefficients: Sequence[Coefficient], covariance: Array
-    ) -> "Slopes":
+    ) -> "DesignSlopes":
         names = fit.coding.names
         outcomes = list(dict.fromkeys(own.outcome for own in coefficients))
         held = {(own.outcome, own.term): (own.df, own.se or 0) for own in coefficients}
@@ -57,7 +57,7 @@ class Slopes:
         return np.array(columns, int) + outcome * len(self.coding.products)
 
 
-def term_tests(models: Sequence[Slopes]) -> Table:
+def term_tests(models: Sequence[DesignSlopes]) -> Table:
     """One Wald test for each term, with its reference category or its knots."""
     rows: list[list[Cell]] = []
     for model in models:
@@ -71,13 +71,13 @@ def term_tests(models: Sequence[Slopes]) -> Table:
     return Table("terms", _COLUMNS, rows)
 
 
-def spline_curves(model: Slopes, patients: Patients, level: float) -> list[Curve]:
+def spline_curves(model: DesignSlopes, patients: Patients, level: float) -> list[Curve]:
     """The odds or hazard ratio along each spline and polynomial, against a middling value."""
     curved = [k for k, f in enumerate(model.coding.factors) if f.knots or f.degree > 1]
     return [c for place in curved[:_MOST_CURVES] for c in _curves_of(model, place, patients, level)]
 
 
-def _wald_test(model: Slopes, places: Array) -> list[Cell]:
+def _wald_test(model: DesignSlopes, places: Array) -> list[Cell]:
     count = len(places)
     if not count:
         return [None, 0, None, "These rows cannot tell it from the other terms."]
@@ -100,7 +100,9 @@ def _described(coding: Coding, columns: Sequence[int]) -> list[Cell]:
     return [reference, ", ".join(f"{knot:.6g}" for knot in factor.knots) or None]
 
 
-def _curves_of(model: Slopes, place: int, patients: Patients, level: float) -> Iterator[Curve]:
+def _curves_of(
+    model: DesignSlopes, place: int, patients: Patients, level: float
+) -> Iterator[Curve]:
     coding, factor = model.coding, model.coding.factors[place]
     x, rows = factor.numbers(patients.measured(factor.node.columns())), patients.rows
     points = curve_points(x, _CURVE_POINTS) if len(x) else x

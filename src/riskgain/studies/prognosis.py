@@ -81,6 +81,12 @@ def prognosis(
             "With data, give the groups (or a binary outcome) and the marker's column."
         )
     table = Data(data, as_outcome(outcome), {}, [marker], reading)
+    return _from_data(table, marker, values, prevalence, level, reading)
+
+
+def _from_data(
+    table: Data, marker: Any, values: Any, prevalence: Any, level: float, reading: Reading
+) -> Result:
     design, column = table.design(None), table.fetch("marker", marker)
     if column.name in table.outcome_names:
         raise InputError(f"{column.name!r} is the outcome itself, and cannot predict it.")
@@ -112,10 +118,8 @@ def prognosis(
             curves.append(curve("distribution", series, model=column.name, group=group))
     settings: dict[str, Any] = {
         "data": table.table.source,
-        "outcome": as_outcome(outcome),
+        "outcome": table.outcome,
         "marker": inputs.column_label(marker),
-    }
-    settings |= {
         "values": values,
         "prevalence": None if prevalence is None else shares,
         "level": level,

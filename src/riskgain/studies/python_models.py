@@ -14,7 +14,7 @@ from riskgain.models.learners.estimators import libraries_of
 from riskgain.models.learners.fitted import FittedObject, SuppliedModel
 from riskgain.models.learners.learner import Learner
 from riskgain.models.learners.libraries import Adapter, adapter_for, is_model
-from riskgain.models.learners.running import Runner
+from riskgain.models.learners.running import CallGuard
 from riskgain.studies.inputs import Data
 from riskgain.studies.learner_columns import every_column, listed_columns
 
@@ -84,7 +84,7 @@ def supplied_model(
             f"{name!r} is a survival model, whose risks need the time that they are for: give "
             "rg.Survival with horizon=. In scores= it needs none."
         )
-    fitted = FittedObject(adapter, Runner.of(name, model), *_inputs(adapter, listed, judged))
+    fitted = FittedObject(adapter, CallGuard.of(name, model), *_inputs(adapter, listed, judged))
     keys = [*(f"{name} at {horizon:g}" for horizon in fitted.horizons[:-1]), name]
     while any(data.has(key) for data in (judged, training) for key in keys):
         keys = [f"{key} (predicted)" for key in keys]

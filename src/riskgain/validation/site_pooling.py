@@ -15,7 +15,7 @@ from riskgain.measures.views import Options
 from riskgain.numerics.jit import Array
 
 
-class Scale(NamedTuple):
+class PoolingScale(NamedTuple):
     onto: Callable[[Array], Array]
     back: Callable[[Array], Array]
     #: The derivative of `onto`.
@@ -23,9 +23,9 @@ class Scale(NamedTuple):
 
 
 _MANY_SITES = 10
-_PLAIN = Scale(np.asarray, np.asarray, np.ones_like)
-_LOGIT = Scale(logit, expit, lambda value: 1 / (value * (1 - value)))
-_LOG = Scale(np.log, np.exp, np.reciprocal)
+_PLAIN = PoolingScale(np.asarray, np.asarray, np.ones_like)
+_LOGIT = PoolingScale(logit, expit, lambda value: 1 / (value * (1 - value)))
+_LOG = PoolingScale(np.log, np.exp, np.reciprocal)
 
 #: The measures that each site gets, and the scale of one model's value. Differences are plain.
 SCALES = {
@@ -82,7 +82,7 @@ def pool_sites(
 
 
 def _usable(
-    findings: list[Finding], place: int, scale: Scale, by_size: bool
+    findings: list[Finding], place: int, scale: PoolingScale, by_size: bool
 ) -> tuple[Array, Array]:
     estimates = np.array([finding.estimate[place] for finding in findings])
     errors = np.array([finding.se[place] for finding in findings])

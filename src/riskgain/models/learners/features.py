@@ -20,7 +20,7 @@ def frame_of(rows: Rows, columns: Sequence[str]) -> Any:
 
 
 @dataclass(frozen=True)
-class Features:
+class LearnerInputs:
     """A formula's coded columns, or some columns as they are."""
 
     inputs: Coding | list[str]
@@ -29,7 +29,7 @@ class Features:
     safe_names: bool
 
     @classmethod
-    def as_they_are(cls, columns: list[str], rows: Rows, for_booster: bool) -> "Features":
+    def as_they_are(cls, columns: list[str], rows: Rows, for_booster: bool) -> "LearnerInputs":
         """A booster takes no text, but takes the same as categories."""
         assert rows.frame is not None
         categories = {

@@ -11,7 +11,7 @@ from riskgain.measures.views import Predictions
 from riskgain.models.learners.features import frame_of
 from riskgain.models.learners.learner import listing
 from riskgain.models.learners.libraries import Adapter
-from riskgain.models.learners.running import Runner
+from riskgain.models.learners.running import CallGuard
 from riskgain.models.learners.survival import at_horizons
 from riskgain.models.specification import Fit
 from riskgain.models.supplied import SuppliedColumn
@@ -26,7 +26,7 @@ class FittedObject(Fit):
     """The user's fitted model, with the table's columns that it takes."""
 
     adapter: Adapter
-    runner: Runner
+    guard: CallGuard
     columns: list[str]
     #: What the model calls those columns.
     known_as: list[str]
@@ -41,10 +41,10 @@ class FittedObject(Fit):
         frame = frame_of(rows, self.columns).set_axis(self.known_as, axis=1)
         complete = frame.notna().all(axis=1).to_numpy()
         try:
-            with self.runner.calling("predict", frame):
+            with self.guard.calling("predict", frame):
                 values = np.asarray(self.adapter.values(frame), float)
             if values.shape[1:] != (len(frame),):
-                raise InputError(f"The model {self.runner.name!r} must predict once for each row.")
+                raise InputError(f"The model {self.guard.name!r} must predict once for each row.")
         except InputError:
             if complete.all() or not complete.any():
                 raise

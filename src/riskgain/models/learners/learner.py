@@ -14,8 +14,8 @@ from riskgain.formulas.formula import Formula
 from riskgain.measures.views import Predictions
 from riskgain.models.learners import estimators, survival
 from riskgain.models.learners.classifiers import chances_of
-from riskgain.models.learners.features import Features
-from riskgain.models.learners.running import Runner, cause_of
+from riskgain.models.learners.features import LearnerInputs
+from riskgain.models.learners.running import CallGuard, cause_of
 from riskgain.models.specification import Fit, Specification, Training
 
 _MOST_NAMED = 20
@@ -51,7 +51,7 @@ class Learner(Specification):
         self.estimator, self.inputs, self.seed, self.horizons = estimator, inputs, seed, horizons
         #: The imputer codes the terms as this does.
         self.formula = inputs if isinstance(inputs, Formula) else None
-        self.runner, self.notes = Runner.of(name, estimator), list(notes)
+        self.guard, self.notes = CallGuard.of(name, estimator), list(notes)
         if estimators.is_fitted(estimator):
             self.notes.append(
                 f"{name!r} was already fitted, and was fitted afresh here. To judge it as it is, "
@@ -91,30 +91,30 @@ class Learner(Specification):
                 "scikit-survival's, or supply its held-out risks."
             )
 
-    def _features(self, patients: Patients, whole: Patients) -> Features:
+    def _features(self, patients: Patients, whole: Patients) -> LearnerInputs:
         if isinstance(self.inputs, list):
             for_booster = estimators.is_booster(self.estimator)
-            return Features.as_they_are(self.inputs, patients.rows, for_booster)
+            return LearnerInputs.as_they_are(self.inputs, patients.rows, for_booster)
         coding = self.inputs.coding(patients.rows, categories_from=whole.rows)
-        return Features(coding, {}, estimators.holds_booster(self.estimator))
+        return LearnerInputs(coding, {}, estimators.holds_booster(self.estimator))
 
-    def _fit(self, patients: Patients, features: Features) -> "LearnerFit":
+    def _fit(self, patients: Patients, features: LearnerInputs) -> "LearnerFit":
         timed = patients.cohort.kind == "survival"
         model = self._fitted_copy(patients, features, EVENT)
-        return LearnerFit(self.runner, features, [model], () if timed else None)
+        return LearnerFit(self.guard, features, [model], () if timed else None)
 
-    def _fitted_copy(self, patients: Patients, features: Features, code: int) -> Any:
+    def _fitted_copy(self, patients: Patients, features: LearnerInputs, code: int) -> Any:
         cohort, rows = patients.cohort, patients.rows
         # A cohort is sorted by time, which would leave a search's last folds without events.
         order = np.arange(len(rows)) if rows.picked is None else np.argsort(rows.picked)
         frame = features.of(rows.subset(order))
         timed = cohort.kind == "survival"
         outcome = survival.outcome_for(cohort, code) if timed else cohort.failed.astype(int)
-        with self.runner.calling("fit", frame):
+        with self.guard.calling("fit", frame):
             model = estimators.fresh_copy(self.estimator, self.seed, bool(features.categories))
             arguments = {}
             if cohort.weighted:
-                argument = estimators.weight_argument(self.name, model, self.runner.routes_metadata)
+                argument = estimators.weight_argument(self.name, model, self.guard.routes_metadata)
                 arguments[argument] = patients.masses.w[0][order]
             if cohort.clusters is not None and estimators.splits_by_group(model):
                 arguments["groups"] = cohort.clusters[order]
@@ -126,7 +126,7 @@ class Learner(Specification):
         competes = patients.cohort.competes_in_fits
         if self.horizons:
             frame = fit.features.of(patients.rows.subset(np.arange(1)))
-            with self.runner.calling("predict", frame):
+            with self.guard.calling("predict", frame):
                 lack = survival.why_no_curves(fit.models[0], frame)
             if lack is None:
                 if competes:
@@ -171,16 +171,16 @@ class _LearnerTraining(Training):
 
 @dataclass(frozen=True)
 class LearnerFit(Fit):
-    runner: Runner
-    features: Features
+    guard: CallGuard
+    features: LearnerInputs
     #: The event's, and under competing risks that of the other causes.
     models: list[Any]
     #: The times of a survival model's risks; empty if it gives a score, and None for a classifier.
     horizons: Sequence[float] | None
 
     def predict(self, rows: Rows) -> Predictions:
-        frame, name, model = self.features.of(rows), self.runner.name, self.models[0]
-        with self.runner.calling("predict", frame):
+        frame, name, model = self.features.of(rows), self.guard.name, self.models[0]
+        with self.guard.calling("predict", frame):
             if self.horizons is None:
                 place = list(getattr(model, "classes_", [0, 1])).index(1)
                 values = chances_of(name, model, frame, place)[None]

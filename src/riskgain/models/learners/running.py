@@ -16,7 +16,7 @@ _MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
-class Runner:
+class CallGuard:
     """What every call of one model is wrapped in."""
 
     name: str
@@ -25,7 +25,7 @@ class Runner:
     libraries: frozenset[str]
 
     @classmethod
-    def of(cls, name: str, model: Any) -> "Runner":
+    def of(cls, name: str, model: Any) -> "CallGuard":
         settings = sys.modules["sklearn"].get_config() if "sklearn" in sys.modules else {}
         return cls(name, settings, frozenset[str]().union(*map(libraries_of, parts_of(model))))
 
