@@ -66,8 +66,8 @@ def ratios(n, outcome, options, resamples):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=200_000)
-    parser.add_argument("--resamples", type=int, default=1000)
+    parser.add_argument("--rows", type=int, default=120_000)
+    parser.add_argument("--resamples", type=int, default=600)
     parser.add_argument("--only", default="")
     options, rows = parser.parse_args(), []
     for name, (outcome, arguments) in DESIGNS.items():
