@@ -8,7 +8,7 @@ import riskgain as rg
 from riskgain.measures import catalogue
 from riskgain.measures.declare import HORIZON, Point
 from riskgain.measures.views import Options
-from riskgain.studies import combinations
+from riskgain.studies.setup import combinations
 
 OPENING = """# Measures
 
@@ -42,7 +42,7 @@ In the definitions, a row has the weight w, the event mass a and the non-event m
 """
 COMBINATIONS = """# What combines with what
 
-<!-- Written by docs/generate.py from src/riskgain/studies/combinations.py. -->
+<!-- Written by docs/generate.py from src/riskgain/studies/setup/combinations.py. -->
 
 In `compare`, any outcome, kind of model, way of validating and design go together, except these.
 They are refused by name, as is an option with nothing to act on, such as `cuts` for scores alone.

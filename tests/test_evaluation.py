@@ -13,9 +13,9 @@ from riskgain.cohort.outcomes import as_outcome
 from riskgain.inference.bootstrap import Resampling
 from riskgain.models.regression import Regression
 from riskgain.results.comparison import record_of
-from riskgain.studies.datasets import dataset_of, external_scheme
-from riskgain.studies.inputs import Data
-from riskgain.studies.specifications import specifications_of
+from riskgain.studies.setup.datasets import dataset_of, external_scheme
+from riskgain.studies.setup.inputs import Data
+from riskgain.studies.setup.specifications import specifications_of
 from riskgain.validation.evaluation import Question, evaluate
 from riskgain.validation.references import pairs_of
 from riskgain.validation.schemes.cross_validation import CrossValidation

@@ -14,9 +14,9 @@ import riskgain as rg
 from riskgain.inference.bootstrap import Resampling
 from riskgain.models.regression import Regression
 from riskgain.numerics import matching
-from riskgain.studies.datasets import dataset_of
-from riskgain.studies.incomplete import Incomplete
-from riskgain.studies.inputs import Data
+from riskgain.studies.setup.datasets import dataset_of
+from riskgain.studies.setup.incomplete import Incomplete
+from riskgain.studies.setup.inputs import Data
 from riskgain.validation import imputed
 
 MODELS = {"a": "x + z", "b": "x + z + m"}

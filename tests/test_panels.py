@@ -17,9 +17,9 @@ from riskgain.cohort.outcomes import as_outcome
 from riskgain.models.panel.likelihood import likelihood_of
 from riskgain.models.panel.score_tests import score_tests
 from riskgain.numerics import curvature, elastic_net
-from riskgain.studies.datasets import dataset_of
-from riskgain.studies.inputs import Data
-from riskgain.studies.specifications import specifications_of
+from riskgain.studies.setup.datasets import dataset_of
+from riskgain.studies.setup.inputs import Data
+from riskgain.studies.setup.specifications import specifications_of
 
 KINDS = ["binary", "censored", "competing"]
 QUICK = {"bootstrap": 0, "folds": 3, "repeats": 1, "n_jobs": 1, "measures": ["auc", "brier"]}

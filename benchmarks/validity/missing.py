@@ -18,9 +18,9 @@ from riskgain.cohort.patients import Rows
 from riskgain.inference.bootstrap import Resampling
 from riskgain.inference.workers import single_threaded_blas
 from riskgain.models.regression import Regression
-from riskgain.studies.datasets import dataset_of
-from riskgain.studies.incomplete import Incomplete
-from riskgain.studies.inputs import Data
+from riskgain.studies.setup.datasets import dataset_of
+from riskgain.studies.setup.incomplete import Incomplete
+from riskgain.studies.setup.inputs import Data
 from riskgain.validation.evaluation import Question, evaluate
 from riskgain.validation.schemes.optimism import OptimismBootstrap
 

@@ -44,7 +44,7 @@ def formulas(what: str) -> Callable[[Sequence[str]], dict[str, str]]:
     """Reads a repeated "name = formula" into a mapping, refusing a name that is used twice."""
 
     def read(texts: Sequence[str]) -> dict[str, str]:
-        from riskgain.studies.inputs import refuse_repeats
+        from riskgain.studies.setup.inputs import refuse_repeats
 
         pairs = named_formulas(texts)
         refuse_repeats(what, (name for name, _ in pairs))

@@ -21,8 +21,8 @@ from riskgain.numerics.jit import Array
 from riskgain.records import Estimate
 from riskgain.records.estimate import Parts
 from riskgain.results import rows
-from riskgain.studies import inputs
-from riskgain.studies.policy import with_policy
+from riskgain.studies.setup import inputs
+from riskgain.studies.setup.policy import with_policy
 from riskgain.tables.columns import as_columns
 from riskgain.validation import request, thresholds
 from riskgain.validation.panels import prepare

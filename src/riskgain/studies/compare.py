@@ -16,15 +16,15 @@ from riskgain.results.comparison import record_of
 from riskgain.results.fitted_models import with_models
 from riskgain.results.result import Result
 from riskgain.results.sample_size import small_sample_notes
-from riskgain.studies import combinations, inputs
-from riskgain.studies.complete_rows import with_complete_rows
-from riskgain.studies.datasets import dataset_of, external_scheme, scheme_for
-from riskgain.studies.incomplete import Incomplete, for_tables
-from riskgain.studies.inputs import Data, Reading
-from riskgain.studies.labels import checked_labels
-from riskgain.studies.policy import with_policy
-from riskgain.studies.repeated_rows import with_copies_together
-from riskgain.studies.specifications import specifications_of
+from riskgain.studies.setup import combinations, inputs
+from riskgain.studies.setup.complete_rows import with_complete_rows
+from riskgain.studies.setup.datasets import dataset_of, external_scheme, scheme_for
+from riskgain.studies.setup.incomplete import Incomplete, for_tables
+from riskgain.studies.setup.inputs import Data, Reading
+from riskgain.studies.setup.labels import checked_labels
+from riskgain.studies.setup.policy import with_policy
+from riskgain.studies.setup.repeated_rows import with_copies_together
+from riskgain.studies.setup.specifications import specifications_of
 from riskgain.typing import (
     ColumnLike,
     Columns,

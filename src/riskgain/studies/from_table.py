@@ -6,7 +6,7 @@ from riskgain.cohort import checks
 from riskgain.errors import InputError
 from riskgain.results.published_table import table_record
 from riskgain.results.result import Result
-from riskgain.studies import inputs
+from riskgain.studies.setup import inputs
 from riskgain.tables.counts import read_counts
 from riskgain.typing import Counts, Numbers, Origin
 from riskgain.validation import thresholds

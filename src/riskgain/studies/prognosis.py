@@ -21,8 +21,8 @@ from riskgain.results.curves import curve
 from riskgain.results.prognosis import MEASURES, prognosis_curves, prognosis_rows
 from riskgain.results.result import Result
 from riskgain.results.sample import describe_sample, versions
-from riskgain.studies import inputs
-from riskgain.studies.inputs import Data, Reading
+from riskgain.studies.setup import inputs
+from riskgain.studies.setup.inputs import Data, Reading
 from riskgain.typing import Code, ColumnLike, Numbers, TableLike
 
 

@@ -10,7 +10,7 @@ from riskgain.planning import riley
 from riskgain.planning.riley import Criterion, LogOdds, Proportion, Rate
 from riskgain.results.result import Result
 from riskgain.results.sample_size import sample_size_record
-from riskgain.studies import inputs
+from riskgain.studies.setup import inputs
 
 _OPTIONS = {
     "develop": ("parameters", "r2", "rate", "follow_up", "horizon"),

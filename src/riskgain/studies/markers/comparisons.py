@@ -9,9 +9,9 @@ from riskgain.formulas.formula import Formula
 from riskgain.records import Record, Table
 from riskgain.results.markers import BASE, pairs_table, replication_table
 from riskgain.studies.compare import compare
-from riskgain.studies.inputs import Data
 from riskgain.studies.markers.listing import Marker
 from riskgain.studies.markers.one_marker import IMPORTANCE
+from riskgain.studies.setup.inputs import Data
 from riskgain.typing import TableLike
 
 #: What is reported of a gain in patients who had no part in the choice.

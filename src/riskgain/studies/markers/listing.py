@@ -10,8 +10,8 @@ from riskgain.errors import InputError
 from riskgain.formulas.formula import Formula
 from riskgain.formulas.tokens import quoted_name
 from riskgain.results.markers import BASE, FULL
-from riskgain.studies import inputs
-from riskgain.studies.inputs import Data
+from riskgain.studies.setup import inputs
+from riskgain.studies.setup.inputs import Data
 from riskgain.typing import Formulas, Pairs
 
 # Up to this many markers are few: all are resampled, and they may be fitted together or paired.

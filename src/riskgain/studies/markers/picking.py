@@ -10,12 +10,12 @@ from riskgain.models.regression import Regression
 from riskgain.records import Table
 from riskgain.results.markers import BASE, best_marker_table
 from riskgain.results.rows import estimates
-from riskgain.studies.datasets import dataset_of, scheme_for
-from riskgain.studies.incomplete import Incomplete
-from riskgain.studies.inputs import Data
 from riskgain.studies.markers.comparisons import HELD_OUT
 from riskgain.studies.markers.listing import Marker
 from riskgain.studies.markers.one_marker import Screen
+from riskgain.studies.setup.datasets import dataset_of, scheme_for
+from riskgain.studies.setup.incomplete import Incomplete
+from riskgain.studies.setup.inputs import Data
 from riskgain.validation.evaluation import Question, evaluate
 
 _BEST = "best marker"

@@ -27,16 +27,16 @@ from riskgain.results.markers import (
 from riskgain.results.notes import design_notes
 from riskgain.results.result import Result
 from riskgain.results.sample import versions
-from riskgain.studies import inputs
-from riskgain.studies.incomplete import Incomplete
-from riskgain.studies.inputs import Data, Reading
-from riskgain.studies.labels import checked_labels
 from riskgain.studies.markers.checkpoint import Checkpoint, fingerprint
 from riskgain.studies.markers.comparisons import Comparer
 from riskgain.studies.markers.listing import Marker, count_leaders, list_markers, list_pairs
 from riskgain.studies.markers.one_marker import Screen
 from riskgain.studies.markers.passes import Passes
 from riskgain.studies.markers.picking import best_marker
+from riskgain.studies.setup import inputs
+from riskgain.studies.setup.incomplete import Incomplete
+from riskgain.studies.setup.inputs import Data, Reading
+from riskgain.studies.setup.labels import checked_labels
 from riskgain.typing import (
     ColumnLike,
     Cuts,

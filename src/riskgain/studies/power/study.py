@@ -10,8 +10,8 @@ from riskgain.planning.size_search import SMALLEST_STUDY, Goal
 from riskgain.planning.trials import tracked
 from riskgain.results.power import Line, power_record
 from riskgain.results.result import Result
-from riskgain.studies import inputs
 from riskgain.studies.power.scenarios import Scenario, scenarios_of
+from riskgain.studies.setup import inputs
 from riskgain.typing import Alternative, Cuts, Numbers
 
 

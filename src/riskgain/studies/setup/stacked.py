@@ -11,7 +11,7 @@ from riskgain.cohort.selection import Design
 from riskgain.errors import InputError, check_limit
 from riskgain.formulas.formula import gaps_of
 from riskgain.numerics.jit import Array
-from riskgain.studies.inputs import Data
+from riskgain.studies.setup.inputs import Data
 from riskgain.tables.columns import Column
 
 #: What mice, Stata and SPSS call the set's column; and what the first two call the patient's.

@@ -16,8 +16,8 @@ from riskgain.models.specification import Specification
 from riskgain.models.supplied import SuppliedColumn
 from riskgain.numerics.jit import Array
 from riskgain.numerics.ranks import dense_ranks
-from riskgain.studies.inputs import Data
-from riskgain.studies.learner_columns import numbers_rows
+from riskgain.studies.setup.inputs import Data
+from riskgain.studies.setup.learner_columns import numbers_rows
 from riskgain.validation.dataset import Dataset
 from riskgain.validation.schemes.external import Overlap
 

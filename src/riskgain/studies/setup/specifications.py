@@ -11,8 +11,8 @@ from riskgain.models.panel.regression import PanelRegression
 from riskgain.models.regression import Regression
 from riskgain.models.specification import Specification
 from riskgain.models.supplied import Supplied, SuppliedColumn, SuppliedEquation
-from riskgain.studies.inputs import Data, by_name, column_label, refuse_repeats
-from riskgain.studies.python_models import is_python_model, learner_of, supplied_model
+from riskgain.studies.setup.inputs import Data, by_name, column_label, refuse_repeats
+from riskgain.studies.setup.python_models import is_python_model, learner_of, supplied_model
 
 
 def specifications_of(

@@ -7,8 +7,8 @@ from riskgain.errors import InputError
 from riskgain.models.specification import Specification
 from riskgain.records import Record
 from riskgain.results.missing import complete_rows_table, samples_of
-from riskgain.studies.datasets import complete_part
-from riskgain.studies.inputs import Data
+from riskgain.studies.setup.datasets import complete_part
+from riskgain.studies.setup.inputs import Data
 from riskgain.validation.dataset import Dataset
 from riskgain.validation.evaluation import Evaluation, evaluate
 from riskgain.validation.request import Wanted

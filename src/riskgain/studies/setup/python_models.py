@@ -15,8 +15,8 @@ from riskgain.models.learners.fitted import FittedObject, SuppliedModel
 from riskgain.models.learners.learner import Learner
 from riskgain.models.learners.libraries import Adapter, adapter_for, is_model
 from riskgain.models.learners.running import CallGuard
-from riskgain.studies.inputs import Data
-from riskgain.studies.learner_columns import every_column, listed_columns
+from riskgain.studies.setup.inputs import Data
+from riskgain.studies.setup.learner_columns import every_column, listed_columns
 
 
 def split_inputs(given: Any) -> tuple[Any, Any]:

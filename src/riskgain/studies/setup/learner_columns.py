@@ -9,7 +9,7 @@ import numpy as np
 
 from riskgain.errors import InputError
 from riskgain.formulas.patterns import matching
-from riskgain.studies.inputs import Data
+from riskgain.studies.setup.inputs import Data
 from riskgain.tables.columns import Column
 
 # What riskgain, pandas, Arrow, R and Stata call a column of row numbers, or one with no name.

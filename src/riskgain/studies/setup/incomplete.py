@@ -18,7 +18,7 @@ from riskgain.inference.workers import spread_over_workers
 from riskgain.models.imputation.sets import ChainedSets
 from riskgain.models.specification import Specification
 from riskgain.models.supplied import Supplied, SuppliedColumn
-from riskgain.studies.inputs import Data, by_name
+from riskgain.studies.setup.inputs import Data, by_name
 
 IMPUTATIONS = 20
 # With fewer rows than this, a set's work is done before another worker would have started.

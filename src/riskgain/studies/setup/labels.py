@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from riskgain.errors import InputError
-from riskgain.studies.inputs import Data
+from riskgain.studies.setup.inputs import Data
 
 
 def checked_labels(

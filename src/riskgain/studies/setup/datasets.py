@@ -15,10 +15,10 @@ from riskgain.formulas.formula import gaps_of
 from riskgain.models.panel.regression import PanelRegression
 from riskgain.models.specification import Specification
 from riskgain.numerics.jit import Array
-from riskgain.studies.incomplete import Incomplete, imputable, with_imputations
-from riskgain.studies.inputs import Data
-from riskgain.studies.repeated_rows import overlap_of, trained_on
-from riskgain.studies.stacked import Stack, refuse_undeclared_stack
+from riskgain.studies.setup.incomplete import Incomplete, imputable, with_imputations
+from riskgain.studies.setup.inputs import Data
+from riskgain.studies.setup.repeated_rows import overlap_of, trained_on
+from riskgain.studies.setup.stacked import Stack, refuse_undeclared_stack
 from riskgain.validation.dataset import Dataset
 from riskgain.validation.scheme import Scheme
 from riskgain.validation.schemes.as_given import AsGiven
