@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from cohort import HORIZON, nested, patients, proteins, with_gaps
+from cohort import HORIZON, expit, nested, patients, proteins, with_gaps
 
 import riskgain as rg
 
@@ -57,7 +57,7 @@ def races():
         lambda: rg.auc(y, new),
         {"rapidstats": lambda: in_python("rapidstats", lambda m: m.metrics.roc_auc(y, new))},
     )
-    skewed = 1 / (1 + np.exp(4 - np.random.default_rng(0).standard_t(2, len(y))))
+    skewed = expit(np.random.default_rng(0).standard_t(2, len(y)).clip(-30, 30) - 4)
     yield (
         "The same with heavy-tailed risks",
         3,

@@ -93,9 +93,26 @@ def _tied(times: Array, landmarks: Sequence[float]) -> Array:
     ordered = np.sort(np.append(times, marks))
     gaps = np.diff(ordered)
     close = gaps <= _ROUNDING * ordered[1:]
-    if not (close & (gaps > 0)).any():
+    if not (rounded := np.flatnonzero(close & (gaps > 0))).size:
         return times
-    tied = ordered[np.append(True, ~close) & ~np.isnan(ordered)]
-    places = np.searchsorted(tied, times, side="right") - 1
-    tied[np.searchsorted(tied, marks, side="right") - 1] = marks
-    return np.where(np.isnan(times), np.nan, tied[places])
+    # Few values change, so only those are looked up: each goes to the first of its run.
+    firsts = np.flatnonzero(np.append(True, ~close))
+    changed = np.unique(ordered[np.r_[rounded, rounded + 1]])
+    targets = ordered[
+        firsts[np.searchsorted(firsts, np.searchsorted(ordered, changed), "right") - 1]
+    ]
+    for mark in marks:
+        targets[np.isin(targets, targets[changed == mark])] = mark
+    rows = np.flatnonzero(_among(times, changed))
+    tied = times.copy()
+    tied[rows] = targets[np.searchsorted(changed, times[rows])]
+    return tied
+
+
+def _among(values: Array, few: Array) -> Array:
+    """Where values are among a few others. A table of their last bits rules out nearly all."""
+    table = np.zeros(2**16, bool)
+    table[few.view(np.uint64).astype(np.uint16)] = True
+    found = table[values.view(np.uint64).astype(np.uint16)]
+    found[found] = np.isin(values[found], few)
+    return found

@@ -90,6 +90,8 @@ class Column:
 
     def outcome_levels(self) -> Levels:
         """The categories of an outcome, among whose one-digit codes "1.0" is 1."""
+        if self._cells.text is None and not self._like:
+            return self.levels()
         if self._floats is None or not np.isin(self._floats[~self.missing()], range(10)).all():
             return self.levels()
         levels = self._finished(self._numeric_levels())
