@@ -62,6 +62,9 @@ class Spy(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X):
         return np.full((len(X), 2), 0.5)
 
+    def predict(self, X):
+        return np.zeros(len(X), int)
+
 
 def columns_given(data, inputs=None, **options):
     Spy.seen = ()

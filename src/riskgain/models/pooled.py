@@ -12,7 +12,6 @@ from riskgain.measures.views import Predictions
 from riskgain.models.fitted import FittedModel
 from riskgain.models.parameters import Baseline, Parameters
 from riskgain.models.redesign import fitted_on, stacked_parameters
-from riskgain.numerics.cox import typical_row
 from riskgain.numerics.jit import Array
 from riskgain.numerics.lazy import lazy
 from riskgain.numerics.newton import Solution
@@ -55,14 +54,7 @@ class PooledModel(FittedModel):
         block = stacked_parameters([one.parameters for one in self.each])
         slopes = [own.mean(axis=0, keepdims=True) for own in block.slopes]
         intercepts = [own.mean(keepdims=True) for own in block.intercepts]
-        baselines = []
-        for cause, strata in enumerate(block.baselines):
-            # Each fit has its own origin, so the hazards that are averaged are one typical row's.
-            typical = typical_row(self.family.basis.columns[0, 1:])
-            relative = np.exp(block.intercepts[cause] + block.slopes[cause] @ typical)
-            shares = relative[None] / len(relative)
-            baselines.append([Baseline(own.times, shares @ own.steps) for own in strata])
-            intercepts[cause] = -slopes[cause] @ typical
+        baselines = [[_mean_baseline(own) for own in strata] for strata in block.baselines]
         separated = np.array([block.separated.any()])
         return Parameters(block.kind, slopes, intercepts, separated, baselines)
 
@@ -92,6 +84,13 @@ class PooledModel(FittedModel):
 def _fit_set(shared: tuple[FittedModel, Coding, ImputedSets], number: int) -> SetFit:
     first, coding, sets = shared
     return SetFit.of(fitted_on(first, coding.matrix(sets.rows(number))))
+
+
+def _mean_baseline(baselines: Baseline) -> Baseline:
+    """The mean of the log cumulative hazards. Like that of the slopes, it needs no origin."""
+    with np.errstate(divide="ignore"):
+        logs = np.log(np.cumsum(baselines.steps, axis=1)).mean(axis=0, keepdims=True)
+    return Baseline(baselines.times, np.diff(np.exp(logs), prepend=0))
 
 
 def _mean(fits: Sequence[Solution]) -> Solution:
