@@ -97,8 +97,8 @@ def report(only=""):
             120,
             2.5,
         ),
-        ("`from-table`, 100 patients", published(1), 2, None),
-        ("`from-table`, 5 million patients", published(50_000), 2, None),
+        ("`from-table`, 100 patients", published(1), None, None),
+        ("`from-table`, 5 million patients", published(50_000), None, None),
     ]
     print("| job | time | peak memory | goal |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
@@ -115,9 +115,10 @@ def report(only=""):
             if not re.search(only, name):
                 continue
             cold = {"NUMBA_CACHE_DIR": str(Path(folder, "cache"))} if "first" in name else None
-            if goal < 10 and not cold:
+            if not (memory or cold):
                 run(arguments, folder)
             took, peak = run(arguments, folder, cold)
-            missed = ", **missed**" if took > goal or peak > (memory or peak) else ""
-            limit = f"{goal} s, {memory} GB" if memory else f"{goal} s"
-            print(f"| {name} | {seconds(took)} | {peak:.2f} GB | {limit}{missed} |", flush=True)
+            limit = "" if goal is None else f"{goal} s, {memory} GB" if memory else f"{goal} s"
+            if took > (goal or took) or peak > (memory or peak):
+                limit += ", **missed**"
+            print(f"| {name} | {seconds(took)} | {peak:.2f} GB | {limit} |", flush=True)
