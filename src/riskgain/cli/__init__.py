@@ -1,5 +1,7 @@
 """The `riskgain` command: one thin command for each study."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -11,6 +13,8 @@ def main() -> None:
     from riskgain.cli.app import app
     from riskgain.errors import InputError
 
+    # Python's last collection, of all that the libraries have loaded, would take half a second.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from riskgain.measures.views import View, categories, quantiles_of, ranking, shared
+from riskgain.measures.views import Predictions, View, lowered, quantiles_of, ranking, shared
 from riskgain.numerics.bands import FEWEST, Bands
 from riskgain.numerics.jit import Array
 
@@ -20,13 +20,17 @@ def in_order(view: View, values: Array) -> Array:
     return values.take(ranking(view.predictions).order[0], axis=-1)
 
 
+@shared
+def _ordered(predictions: Predictions) -> Array:
+    return predictions.values[0].take(ranking(predictions).order[0])
+
+
 def _rows_under(view: View, thresholds: tuple[float, ...]) -> Array:
-    sizes = np.bincount(categories(view.predictions, thresholds)[0], minlength=len(thresholds) + 1)
-    return np.cumsum(sizes)[:-1]
+    return np.searchsorted(_ordered(view.predictions), lowered(thresholds))
 
 
 def _at_cuts(view: View, cuts: tuple[float, ...]) -> Bands:
-    found = Bands(in_order(view, view.p[0]))
+    found = Bands(_ordered(view.predictions))
     found.split(_rows_under(view, cuts))
     return found
 
@@ -50,7 +54,7 @@ def spaced_thresholds(
 def tenths(view: View) -> Array:
     """The number of rows at or under each decile of the predictions."""
     deciles = quantiles_of(view, view.p, np.arange(1, 10) / 10)[0]
-    return np.searchsorted(in_order(view, view.p[0]), deciles, side="right")
+    return np.searchsorted(_ordered(view.predictions), deciles, side="right")
 
 
 def even_edges(ordered: Array) -> Array:

@@ -28,6 +28,8 @@ def _difference_ranks(x1: Array, x2: Array) -> Array:
 
 
 def _lexicographic(major: Array, minor: Array) -> Array:
+    if major.max(axis=1).min() == major.shape[1] - 1:  # It has no ties to break.
+        return major
     return rank(major * float(major.shape[1]) + minor).dense()
 
 
@@ -35,7 +37,10 @@ def _terms(x1: Array, x2: Array, strict: bool) -> list[tuple[float, Array]]:
     """The pair score, as a weighted sum of the concordances of some ranks."""
     if not strict:
         return [(1.0, _difference_ranks(x1, x2))]
-    first, second = rank(x1).dense(), rank(x2).dense()
+    return _strict_terms(rank(x1).dense(), rank(x2).dense())
+
+
+def _strict_terms(first: Array, second: Array) -> list[tuple[float, Array]]:
     return [
         (0.5, _lexicographic(first, second)),
         (0.5, _lexicographic(second, first)),
@@ -104,18 +109,22 @@ def hmisc_concordance(
     n, stages = len(time), stages_of(time, failed)
     ones, failures, everyone = np.ones((1, n)), failed.astype(float)[None], np.ones(n, bool)
 
-    def later(ranks: Array) -> Array:
-        return stage_balance(ranks, stages, ones, failed, True)[:, 0]
+    swept: dict[tuple[int, bool], tuple[Array, Array]] = {}
+
+    def sweep(ranks: Array, later: bool) -> Array:
+        """Once for each set of ranks: where there are no ties, several terms have the same."""
+        if (id(ranks), later) not in swept:
+            weights, asked = (ones, failed) if later else (failures, everyone)
+            swept[id(ranks), later] = ranks, stage_balance(ranks, stages, weights, asked, later)
+        return swept[id(ranks), later][1][:, 0]
 
     def by_row(ranks: Array) -> Array:
         """Each row's sum of scores, its countable pairs, and those of them that are tied."""
-        sums, ahead = stage_balance(ranks, stages, failures, everyone, False)[:, 0], later(ranks)
-        sums[0] -= ahead[0]
-        sums[1:] += ahead[1:]
-        return sums
+        return sweep(ranks, False) + np.array([[-1], [1], [1]]) * sweep(ranks, True)
 
-    terms = [(factor, by_row(ranks)) for factor, ranks in _terms(x1[None], x2[None], strict)]
     first, second = rank(x1[None]).dense(), rank(x2[None]).dense()
+    scored = _strict_terms(first, second) if strict else _terms(x1[None], x2[None], False)
+    terms = [(factor, by_row(ranks)) for factor, ranks in scored]
     scores, pairs = sum(factor * sums[0] for factor, sums in terms), terms[0][1][1]
     # Pairs of failures at one time are neither countable nor uncertain.
     uncertain = n * (n - 1) - pairs.sum() - _tied_pairs(stages[failed])
@@ -128,14 +137,14 @@ def hmisc_concordance(
     if strict:
         order = rank(first * float(n + 1) - stages).order[0]
         places = dense_ranks(stages)
-        wins = 2 * crossing_pairs(first[0, order], second[0, order], places[order], failed[order])
+        wins = 2 * crossing_pairs(second[0, order], places[order], failed[order])
     else:
         wins = (pairs.sum() - terms[0][1][2].sum() + np.sum(scores)) / 2
     pairs = pairs - dropped
     relevant = pairs.sum()
     with np.errstate(invalid="ignore", divide="ignore"):
         dxy = np.sum(scores) / relevant
-        alone = [-2 * later(ranks)[0].sum() / relevant for ranks in (first, second)]
+        alone = [-2 * sweep(ranks, True)[0].sum() / relevant for ranks in (first, second)]
         return {
             "Dxy": dxy,
             "S.D.": 2 * np.sqrt(np.square(scores - dxy * pairs).sum()) / relevant,

@@ -8,7 +8,7 @@ import numpy as np
 from riskgain.measures import surface
 from riskgain.measures.banding import band_risks, bands, even_edges, in_order
 from riskgain.measures.predictiveness import calibrated_risks, spread
-from riskgain.measures.views import Pair, Predictions, View, categories
+from riskgain.measures.views import Pair, Predictions, View, categories, shared
 from riskgain.numerics.bands import FEWEST, Bands, curve_points
 from riskgain.numerics.jit import Array
 from riskgain.numerics.sums import binned_sums, ratio
@@ -19,6 +19,7 @@ _SURFACE = 40
 Series = dict[str, Array]
 
 
+@shared
 def _by_outcome(view: View) -> Series:
     """Each row's mass in each outcome group, in the order of the predictions."""
     cohort, masses = view.cohort, view.masses

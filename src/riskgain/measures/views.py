@@ -233,8 +233,13 @@ def ranking(predictions: Predictions) -> Ranking:
 @shared
 def categories(predictions: Predictions, cuts: tuple[float, ...]) -> Array:
     """Each row's category from 0. A value on a cut belongs above it."""
+    return edges_reached(predictions.values, lowered(cuts))
+
+
+def lowered(cuts: tuple[float, ...]) -> Array:
+    """The least values that count as on the cuts."""
     edges = np.array(cuts, float)
-    return edges_reached(predictions.values, edges - np.abs(edges) * _ON_THE_CUT)
+    return edges - np.abs(edges) * _ON_THE_CUT
 
 
 @shared

@@ -121,7 +121,10 @@ class RegressionTraining(Training):
         matrix = replace(own, columns=columns, names=names)
         model = FittedModel(name, matrix, self.model.masses, self.model)
         formula = self.specification.formula.with_members([added])
-        return RegressionTraining(Regression(name, formula), patients, None, model)
+        larger = RegressionTraining(Regression(name, formula), patients, None, model)
+        new = [column for column in added.columns if column not in self.specification.columns]
+        larger._extremes = [*self._extremes, *extreme_value_notes(patients.rows, new)]
+        return larger
 
     def in_set(self, patients: Patients) -> "RegressionTraining":
         return _InAnotherSet(self, patients)
@@ -171,9 +174,13 @@ class RegressionTraining(Training):
     def rare_terms(self) -> list[str]:
         return self.model.family.basis.rare
 
+    @lazy
+    def _extremes(self) -> list[str]:
+        return list(extreme_value_notes(self.patients.rows, self.specification.columns))
+
     def notes(self) -> Iterator[str]:
         name, model, cohort = self.specification.name, self.model, self.patients.cohort
-        yield from extreme_value_notes(self.patients.rows, self.specification.columns)
+        yield from self._extremes
         basis = model.family.basis
         if dropped := ", ".join(repr(basis.names[place]) for place in basis.dropped):
             yield f"In {name!r}, {dropped} was left out: these rows cannot tell it from the rest."

@@ -81,51 +81,62 @@ def _sweep(
             out[2, r, i] = reached - below
 
 
-@kernel
-def crossing_pairs(x: Array, y: Array, stages: Array, asked: Array) -> float:
+def crossing_pairs(y: Array, stages: Array, asked: Array) -> float:
     """Count the pairs of an asked row and a later-stage row with a higher x but no higher y.
 
-    Rows come sorted by x and, within its ties, by falling stage; all three are dense ranks. Two
-    stages first differ at one bit, so each bit in turn settles its pairs in one sweep over x.
+    Rows come sorted by x and, within its ties, by falling stage; `y` and `stages` are dense ranks.
+    Two stages first differ at one bit, so each bit in turn settles its pairs in one sweep over x.
     """
-    n = len(x)
-    size = top = 0
-    for i in range(n):
-        size, top = max(size, y[i] + 1), max(top, stages[i])
-    tree, starts = _new_tree(size)
-    rows, spare = np.arange(n), np.empty(n, np.int64)
-    bit = 0
-    while top >> (bit + 1):
-        bit += 1
-    count = 0.0
-    while bit >= 0:
-        low = 0
-        while low < n:
-            high, early, inserted = low, 0, 0.0
-            prefix = stages[rows[low]] >> (bit + 1)
-            while high < n and stages[rows[high]] >> (bit + 1) == prefix:
-                row = rows[high]
-                if stages[row] >> bit & 1:
-                    count += inserted - _below(tree, starts, np.uint64(y[row]))
-                else:
-                    early += 1
-                    if asked[row]:
-                        _insert(tree, starts, np.uint64(y[row]), 1.0)
-                        inserted += 1
-                high += 1
-            # Empty the tree, and split the rows by this bit with their order kept.
-            front, back = low, low + early
-            for i in range(low, high):
-                row = rows[i]
-                if stages[row] >> bit & 1:
-                    spare[back] = row
-                    back += 1
-                else:
-                    spare[front] = row
-                    front += 1
-                    if asked[row]:
-                        _insert(tree, starts, np.uint64(y[row]), -1.0)
-            low = high
-        rows, spare = spare, rows
-        bit -= 1
+    count, ranks = 0.0, y.astype(np.uint32)
+    keys = stages.astype(np.uint32) * np.uint32(2) + asked
+    for bit in range(int(stages.max()).bit_length(), 0, -1):
+        count += _pairs_at_bit(ranks, keys, bit)
+        ranks, keys = _split_at_bit(ranks, keys, bit)
     return count
+
+
+@kernel
+def _pairs_at_bit(ranks: Array, keys: Array, bit: int) -> float:
+    """A run of rows that share the higher bits outranks all runs before it, so one tree serves."""
+    n = len(ranks)
+    tree, starts = _new_tree(n)
+    count = inserted = 0.0
+    for i in range(n):
+        ahead = ranks[min(i + _AHEAD, n - 1)]
+        prefetch(tree, ahead & ~8)
+        prefetch(tree, ahead | 8)
+        if keys[i] >> bit & 1:
+            count += inserted - _below(tree, starts, np.uint64(ranks[i]))
+        elif keys[i] & 1:
+            _insert(tree, starts, np.uint64(ranks[i]), 1.0)
+            inserted += 1
+    return count
+
+
+@kernel
+def _split_at_bit(ranks: Array, keys: Array, bit: int) -> tuple[Array, Array]:
+    """Each run as two, in order. Their ranks are closed up, so that they stay in the cache."""
+    n = len(ranks)
+    new_ranks, new_keys = np.empty_like(ranks), np.empty_like(keys)
+    renamed = np.zeros((n, 2), np.uint32)
+    low = 0
+    while low < n:
+        high, late = low, 0
+        while high < n and keys[high] >> (bit + 1) == keys[low] >> (bit + 1):
+            side = keys[high] >> bit & 1
+            renamed[ranks[high], side] = 1
+            late += side
+            high += 1
+        front, back = low, high - late
+        for rank in range(low, high):
+            in_front, in_back = renamed[rank, 0], renamed[rank, 1]
+            renamed[rank, 0], renamed[rank, 1] = front, back
+            front, back = front + in_front, back + in_back
+        front, back = low, high - late
+        for i in range(low, high):
+            side = keys[i] >> bit & 1
+            place = front + side * (back - front)
+            new_ranks[place], new_keys[place] = renamed[ranks[i], side], keys[i]
+            front, back = front + 1 - side, back + side
+        low = high
+    return new_ranks, new_keys

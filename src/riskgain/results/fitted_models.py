@@ -26,9 +26,18 @@ class Unsaved:
     """What a result holds only while it is in memory."""
 
     fits: dict[str, LiveFit] = field(default_factory=dict)
-    #: The analysed rows' risks, in the order of the table, and those rows' index.
+    #: The analysed rows' risks, and those rows' places in the table, whose index is `index`.
     risks: dict[str, Array] = field(default_factory=dict)
+    places: Array | None = None
     index: Any = None
+
+    def in_table_order(self) -> tuple[dict[str, Array], Any]:
+        """The risks, and the index of their rows."""
+        size = len(next(iter(self.risks.values())))
+        places = np.arange(size) if self.places is None else self.places
+        order = np.argsort(places)
+        index = places[order] if self.index is None else self.index[places[order]]
+        return {label: values[order] for label, values in self.risks.items()}, index
 
 
 def with_models(record: Record, evaluation: Evaluation, index: Any) -> tuple[Record, Unsaved]:
@@ -57,11 +66,7 @@ def with_models(record: Record, evaluation: Evaluation, index: Any) -> tuple[Rec
         tables=[*record.tables, *(table for table in tables if table.rows)],
         curves=[*record.curves, *curves],
     )
-    places = evaluation.dataset.selection.rows
-    order = np.arange(len(evaluation.dataset.patients)) if places is None else np.argsort(places)
-    places = order if places is None else places[order]
-    risks = {label: values[order] for label, values in _risks(evaluation)}
-    return record, Unsaved(live, risks, places if index is None else index[places])
+    return record, Unsaved(live, dict(_risks(evaluation)), evaluation.dataset.selection.rows, index)
 
 
 def _risks(evaluation: Evaluation) -> Iterator[tuple[str, Array]]:
@@ -76,8 +81,9 @@ def _risks(evaluation: Evaluation) -> Iterator[tuple[str, Array]]:
                 continue
             own = _by_horizon(analysis.models[name].predictions, horizons)
             for label, risks in columns_of(name, own, horizons, groups).items():
-                mean = means.get(label, risks)
-                means[label] = mean + (risks - mean) / count
+                mean = means.get(label)
+                # A supplied column may be the user's own array, which they may go on to change.
+                means[label] = risks.copy() if mean is None else mean + (risks - mean) / count
     yield from means.items()
 
 

@@ -72,7 +72,7 @@ class Result:
             )
         if not self._unsaved.risks:
             raise InputError("This result has only supplied scores, and no risks.")
-        return pd.DataFrame(self._unsaved.risks, index=self._unsaved.index)
+        return pd.DataFrame(*self._unsaved.in_table_order())
 
     def equation(
         self, model: str | None = None, *, horizon: float | None = None, digits: int | None = None

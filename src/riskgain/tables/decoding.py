@@ -8,6 +8,7 @@ import zipfile
 from pathlib import PurePath
 from typing import Any
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from riskgain.errors import LIMITS, InputError, check_limit
@@ -98,7 +99,8 @@ def _read_within_limits(stream: Any, name: str, packed: int | None = None) -> by
     lines = unbroken = 0
     while chunk := stream.read(_CHUNK_BYTES):
         content += chunk
-        ends = chunk.count(b"\n") or chunk.count(b"\r")
+        feeds = np.frombuffer(chunk, np.uint8) == ord("\n")
+        ends = int(np.count_nonzero(feeds)) or chunk.count(b"\r")
         lines, unbroken = lines + ends, 0 if ends else unbroken + len(chunk)
         check_limit("bytes in a line", unbroken, f"Reading stopped there: is {name} a table?")
         check_limit("bytes of text", len(content), "Save the table as Parquet.")

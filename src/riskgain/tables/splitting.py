@@ -68,7 +68,9 @@ def split_body(
         return "skip"
 
     try:
-        table = _parse(text, width, separator, skip_if_blank)
+        table = _parse_if_even(text, width, separator) or _parse(
+            text, width, separator, skip_if_blank
+        )
     except pa.ArrowInvalid:
         if not misfits:
             raise
@@ -128,21 +130,27 @@ def _unpadded(text: str, separator: str) -> str:
     return text
 
 
+def _parse_if_even(text: str, width: int, separator: str) -> Any:
+    try:
+        return _parse(text, width, separator)
+    except pa.ArrowInvalid:
+        return None
+
+
 def _parse(
     text: str, width: int, separator: str, misfit: Callable[[Any], str] | None = None
 ) -> Any:
     check_limit("columns", width, "Keep only those that the study needs.")
     names = [str(position) for position in range(width)]
-    content = text.encode() or b"\n"
     # A block must hold a row, and each costs some time for every column.
     block = min(max(1 << 24, width << 14), _LARGEST_BLOCK)
     return csv.read_csv(
-        pa.BufferReader(content),
+        pa.BufferReader(text.encode() or b"\n"),
         # With threads, Arrow does not tell the number of a row that does not fit.
-        csv.ReadOptions(column_names=names, block_size=block, use_threads=False),
+        csv.ReadOptions(column_names=names, block_size=block, use_threads=misfit is None),
         csv.ParseOptions(
             delimiter=separator,
-            newlines_in_values=True,
+            newlines_in_values='"' in text,
             ignore_empty_lines=False,
             invalid_row_handler=misfit,
         ),
