@@ -11,8 +11,10 @@ from sklearn.naive_bayes import GaussianNB
 
 import riskgain as rg
 from riskgain.cohort.cohort import Cohort, Masses, time_order
+from riskgain.inference.analysis import Model
 from riskgain.measures import catalogue
 from riskgain.measures.views import Predictions, View
+from riskgain.validation.instability import instability
 
 
 def view_of(data, timed, weights=None):
@@ -77,26 +79,61 @@ def test_a_third_model_leaves_a_nested_pair_its_test():
     assert mixed.get("auc", "bayes", reference="a").p_value < 0.05
 
 
-def test_a_difference_gets_twice_the_variance_of_its_out_of_fold_risks():
-    # With so many rows the folds' fits are nearly the true models.
+def stretch(result, data, model, reference):
+    """The variance of a difference in Brier score, over that of its out-of-fold risks."""
+    plain = rg.brier(data.y, result.risks[model], reference=result.risks[reference])
+    return (result.get("brier", model, reference=reference).se / plain.se) ** 2
+
+
+def test_training_adds_no_variance_to_a_steady_difference():
     data = simulate(20_000)
-    options = {"measures": "brier", "bootstrap": 0}
-    result = rg.compare(data, "y", models={"a": "x", "b": "m"}, folds=10, **options)
-    risks = {name: expit(np.polyval(fit, data[name])) for name, fit in _logistic(data).items()}
-    plain = rg.brier(data.y, risks["m"], reference=risks["x"])
+    models, options = {"a": "x", "b": "m"}, {"measures": "brier", "bootstrap": 0}
+    result = rg.compare(data, "y", models=models, folds=10, **options)
     found = result.get("brier", "b", reference="a")
-    assert found.se == approx(2**0.5 * plain.se, rel=0.01)
+    assert stretch(result, data, "b", "a") == approx(1, abs=0.01)
     assert found.upper - found.lower == approx(2 * 1.959964 * found.se)
     assert result.record.settings["repeats"] == 1
 
 
-def _logistic(data):
-    import statsmodels.api as sm
+@pytest.mark.parametrize("repeats", [1, 3])
+def test_training_doubles_the_variance_of_a_difference_that_is_all_noise(repeats):
+    noise = np.random.default_rng(77).normal(size=(30, 2000))
+    data = simulate(2000).assign(**{f"n{j}": column for j, column in enumerate(noise)})
+    models = {"a": "x", "b": "x + " + " + ".join(f"n{j}" for j in range(30))}
+    result = rg.compare(data, "y", models=models, repeats=repeats, measures="brier", bootstrap=0)
+    assert 1.7 < stretch(result, data, "b", "a") < 2.3
 
-    return {
-        name: sm.Logit(data.y, sm.add_constant(data[name])).fit(disp=0).params.to_numpy()[::-1]
-        for name in ("x", "m")
-    }
+
+def test_one_pass_of_a_learner_is_taken_to_be_all_noise():
+    data, models = simulate(), {"a": "x", "b": (GaussianNB(), ["x", "m"])}
+    result = rg.compare(data, "y", models=models, repeats=1, measures="brier", bootstrap=0)
+    assert stretch(result, data, "b", "a") == approx(2)
+
+
+@pytest.mark.parametrize(
+    ("by_fold", "opaque", "covariance"), [(False, True, 0.5), (True, True, 1), (False, False, 1)]
+)
+def test_only_a_learners_scatter_counts_by_half(by_fold, opaque, covariance):
+    random, versions = np.random.default_rng(0), []
+    steady = random.normal(size=2000)
+    for _ in range(3):
+        folds = random.permutation(2000).astype(np.uint16) % 10
+        size = random.choice([0, 2**0.5], 10)[folds] if by_fold else 1
+        gap = steady + size * random.normal(size=2000)
+        versions.append([Model(Predictions(own[None], folds=folds)) for own in (gap, 0 * gap)])
+    found = instability(versions, np.ones(2000), opaque)
+    assert found.share == approx(0.5, abs=0.1)
+    assert found.covariance == covariance
+
+
+def test_a_scores_scale_in_each_fold_is_no_instability():
+    random, versions = np.random.default_rng(0), []
+    new, old = random.normal(size=(2, 2000))
+    for _ in range(3):
+        folds = random.permutation(2000).astype(np.uint16) % 10
+        scores = new * random.uniform(1, 9, 10)[folds] + folds, old
+        versions.append([Model(Predictions(own[None], False, folds=folds)) for own in scores])
+    assert instability(versions, np.ones(2000), True).share < 0.02
 
 
 def test_few_events_get_fewer_folds_and_are_told():

@@ -32,7 +32,15 @@ PROCEDURES = {
 #: Each model is compared with the one before it.
 SETS = {"noise": "z*", "base": None, "real": "a*", "twin": "b*"}
 PAIRS = {"noise": ("base", "noise"), "real": ("real", "base"), "rivals": ("twin", "real")}
-OUTCOMES = {"binary": "y", "censored": rg.Survival("time", "died", 1)}
+TIMED = rg.Survival("time", "status", 1, event=1)
+OUTCOMES = {"binary": "y", "censored": TIMED, "competing": TIMED}
+CUT, MEASURES = 0.25, ["auc", "brier", "net_benefit"]
+#: The number of studies of each procedure under each outcome.
+STUDIES = {
+    "lasso": {"binary": 400, "censored": 300},
+    "best": {"binary": 600, "censored": 400, "competing": 300},
+    "forest": {"binary": 500},
+}
 
 
 def forest():
@@ -57,30 +65,33 @@ def patients(n, kind, random):
     if kind == "binary":
         risk = expit(eta)
         return pd.DataFrame(columns | {"y": 1 * (random.random(n) < risk)}), risk
-    failure, loss = random.exponential(np.exp(0.3 - eta)), random.exponential(3, n)
-    outcome = {"time": np.minimum(failure, loss), "died": 1 * (failure < loss)}
-    return pd.DataFrame(columns | outcome), -np.expm1(-np.exp(eta - 0.3))
+    hazard, other = np.exp(eta - 0.3), 0.3 if kind == "competing" else 1e-12
+    times = random.exponential(1 / np.array(np.broadcast_arrays(1 / 3, hazard, other)))
+    outcome = {"time": times.min(axis=0), "status": times.argmin(axis=0)}
+    return pd.DataFrame(columns | outcome), hazard / (hazard + other) * -np.expm1(-hazard - other)
 
 
 @cache
 def population(kind):
-    return patients(30_000, kind, np.random.default_rng(0))
+    return patients(20_000, kind, np.random.default_rng(0))
 
 
 def achieved(predicted, risk):
-    """The AUC and the Brier score, with each patient counted as an event by their true risk."""
+    """The measures, with each patient counted as an event by their true risk."""
     ranks = np.unique(predicted, return_inverse=True)[1]
     events, others = np.bincount(ranks, risk), np.bincount(ranks, 1 - risk)
     auc = events @ (np.cumsum(others) - others / 2) / (events.sum() * others.sum())
-    return {"auc": auc, "brier": np.mean(risk * (1 - predicted) ** 2 + (1 - risk) * predicted**2)}
+    brier = np.mean(risk * (1 - predicted) ** 2 + (1 - risk) * predicted**2)
+    benefit = np.mean((predicted >= CUT) * (risk - CUT) / (1 - CUT))
+    return dict(zip(MEASURES, (auc, brier, benefit), strict=True))
 
 
 def study(procedure, kind, seed):
     """Each quantity, as 0 or 1 for this study."""
     data, _ = patients(ROWS, kind, np.random.default_rng([5, seed, *kind.encode()]))
     models = {name: PROCEDURES[procedure](own) if own else "x" for name, own in SETS.items()}
-    options = {"against": "previous", "bootstrap": 0, "seed": seed, "n_jobs": 1}
-    result = rg.compare(data, OUTCOMES[kind], models=models, measures=["auc", "brier"], **options)
+    options = {"against": "previous", "cuts": CUT, "bootstrap": 0, "seed": seed, "n_jobs": 1}
+    result = rg.compare(data, OUTCOMES[kind], models=models, measures=MEASURES, **options)
     new, risk = population(kind)
     truth = {name: achieved(own.to_numpy(), risk) for name, own in result.predict(new).items()}
     verdicts = {name: result.verdict(*pair) for name, pair in PAIRS.items()}
@@ -91,7 +102,7 @@ def study(procedure, kind, seed):
         "real: power (%)": verdicts["real"] == "gain",
     }
     for name, (model, reference) in PAIRS.items():
-        for measure in ("auc", "brier"):
+        for measure in MEASURES:
             row = result.get(measure, model, reference=reference)
             # Where no fold chose a marker, the difference is zero and has no interval.
             lower, upper = (0, 0) if row.lower is None else (row.lower, row.upper)
@@ -107,6 +118,8 @@ def rates(procedure, kind, count):
 def target(quantity):
     if "claimed" in quantity:
         return "<= 5" if quantity.startswith("noise") else "<= 4"
+    if "net_benefit" in quantity:
+        return ">= 92"
     return "93 to 98" if "coverage" in quantity else ""
 
 
@@ -116,7 +129,7 @@ def main():
     )
     parser.add_argument("procedures", nargs="*", default=list(PROCEDURES))
     parser.add_argument("--outcome", choices=list(OUTCOMES), action="append")
-    parser.add_argument("--studies", type=int, default=200)
+    parser.add_argument("--studies", type=int)
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
     # So many new patients always pass the range of a study's own.
@@ -126,13 +139,14 @@ def main():
         print(found.round(1).to_string())
         sys.exit(not found["noise: a gain is claimed (%)"] <= 10 < found["real: power (%)"])
     for procedure in options.procedures:
-        for kind in options.outcome or OUTCOMES:
-            if procedure == "forest" and kind != "binary":
+        for kind, usual in STUDIES[procedure].items():
+            if kind not in (options.outcome or OUTCOMES):
                 continue
+            studies = options.studies or usual
             count = FOR_FOREST if procedure == "forest" else MARKERS
             design = f"{procedure} of {count} markers, {kind}, {ROWS:,} rows"
-            found = rates(procedure, kind, options.studies).round(1)
-            rows = [(design, q, value, options.studies, target(q)) for q, value in found.items()]
+            found = rates(procedure, kind, studies).round(1)
+            rows = [(design, q, value, studies, target(q)) for q, value in found.items()]
             publish("selection", rows)
 
 

@@ -21,6 +21,8 @@ class Model:
     predictions: Predictions
     refit: Callable[[Masses], Refit] | None = None
     fitted_here: bool = False
+    #: If `predictions` are held out, those of the fit on all rows, where the two can be compared.
+    on_all_rows: Predictions | None = None
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,8 @@ class Specification(ABC):
     is_risk = True
     #: It can fit noise too closely for the bootstrap to correct, so it is judged on held-out rows.
     flexible = False
+    #: Nothing is known of how it learns. It may memorise its rows, or be partly random.
+    opaque = False
     #: The supplied model that it was added to recalibrate, if any.
     recalibrates: str | None = None
 

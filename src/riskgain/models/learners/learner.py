@@ -33,7 +33,7 @@ class Learner(Specification):
     It gets the coded columns of a formula; or else some columns as they are, gaps and all.
     """
 
-    flexible = True
+    flexible = opaque = True
 
     def __init__(
         self,

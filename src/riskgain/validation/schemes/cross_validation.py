@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,10 @@ from riskgain.inference.estimation import Inference
 from riskgain.inference.finding import Finding
 from riskgain.inference.pooling import infer_each, pooled, stacked
 from riskgain.measures.views import Predictions
-from riskgain.models.specification import Training
+from riskgain.models.specification import Specification, Training
+from riskgain.numerics.sums import ratio
 from riskgain.records import Validation
+from riskgain.validation.instability import Instability, instability
 from riskgain.validation.request import Wanted
 from riskgain.validation.scheme import Scheme
 from riskgain.validation.schemes.held_out import predict_held_out
@@ -25,8 +28,6 @@ from riskgain.validation.schemes.held_out import predict_held_out
 FOLDS, REPEATS = 10, 3
 # From this many patients with the rarest outcome, one set of folds is as good as another.
 _LARGE_SAMPLE = 2000
-# Out-of-fold values leave out the variation from training, which in a difference is as large again.
-_TRAINING_VARIANCE = 2
 
 
 class CrossValidation(Scheme):
@@ -39,12 +40,14 @@ class CrossValidation(Scheme):
         self.folds = most_folds(cohort, self.asked)
         self.clustered = cohort.clusters is not None
         self.repeats = repeats or (1 if cohort.class_sizes.min() >= _LARGE_SAMPLE else REPEATS)
-        self._learned: set[str] = set()
+        self._learned: dict[str, Specification] = {}
 
     def judge(
         self, trainings: Mapping[str, Training], judged: Patients, plan: Resampling
     ) -> list[dict[str, Model]]:
-        self._learned = {name for name, own in trainings.items() if own.specification.learns}
+        self._learned = {
+            name: own.specification for name, own in trainings.items() if own.specification.learns
+        }
         assigned = [
             assign_folds(judged.cohort, self.folds, [plan.seed, repeat])
             for repeat in range(self.repeats)
@@ -59,21 +62,37 @@ class CrossValidation(Scheme):
                 placed = list(zip(held_out[own], parts[own], strict=True))
                 gathered = Predictions.gathered(placed, len(judged))
                 # Supplied models are ranked within the same folds, or a difference would be noise.
-                models[name] = Model(replace(gathered, folds=folds))
+                models[name] = Model(
+                    replace(gathered, folds=folds),
+                    on_all_rows=self._second_opinion(trainings[name], judged),
+                )
             versions.append(models)
         return versions
+
+    def _second_opinion(self, training: Training, judged: Patients) -> Predictions | None:
+        """Without another repeat, only the fit on all rows shows how steady the folds' fits are."""
+        # It does not, if it has memorised its rows, or had their gaps filled in another way.
+        comparable = not training.specification.opaque and judged.imputed is None
+        return training.predictions if self.repeats == 1 and comparable else None
 
     def infer(
         self, analyses: Sequence[Analysis], wanted: Wanted, plan: Resampling, level: float
     ) -> Inference:
+        @cache
+        def unsteadiness(model: str, reference: str) -> Instability:
+            versions = [(own.models[model], own.models[reference]) for own in analyses]
+            opaque = any(self._learned[n].opaque for n in self._learned.keys() & {model, reference})
+            return instability(versions, analyses[0].masses.w[0], opaque)
+
         def combine(finding: Finding, repeats: Sequence[Finding]) -> None:
             slot = finding.slot
             if slot.measure.kind == "test":
                 _take_middle_test(finding, repeats)
                 return
             _average(finding, repeats)
-            if slot.reference is not None and self._learned & {slot.model, slot.reference}:
-                _allow_for_training(finding, analyses[0], level)
+            if slot.reference is not None and self._learned.keys() & {slot.model, slot.reference}:
+                unsteady = unsteadiness(slot.model, slot.reference)
+                _allow_for_training(finding, unsteady, analyses[0], level)
             _retest(finding)
 
         return pooled(infer_each(analyses, wanted, plan, level), combine)
@@ -86,7 +105,8 @@ class CrossValidation(Scheme):
             f"were stratified by outcome{whole} and were shared by all models, and everything that "
             "a model learns was learned again in the training folds.",
             "Concordance counted only pairs of patients from the same fold. The variance of a "
-            "difference was taken as twice that of the out-of-fold values, to allow for training.",
+            "difference was that of the out-of-fold values, enlarged to allow for training by as "
+            "much as the models' predictions varied with the training rows.",
         ]
         standing = "Each patient's risk is from models fitted without them (cross-validation)."
         return Validation("cross-validated", standing, methods)
@@ -109,11 +129,14 @@ def _average(finding: Finding, repeats: Sequence[Finding]) -> None:
     finding.se[:] = np.sqrt(np.square(stacked(repeats, "se")).mean(axis=0))
 
 
-def _allow_for_training(finding: Finding, analysis: Analysis, level: float) -> None:
+def _allow_for_training(
+    finding: Finding, unsteady: Instability, analysis: Analysis, level: float
+) -> None:
     slot = finding.slot
-    finding.se *= np.sqrt(_TRAINING_VARIANCE)
+    stretch = np.sqrt(unsteady.factor(np.nan_to_num(ratio(finding.estimate, finding.se, 0))))
+    finding.se *= stretch
     if finding.noise is not None:
-        finding.noise = finding.noise * np.sqrt(_TRAINING_VARIANCE)
+        finding.noise = finding.noise * stretch[:, None]
     half = concentration(slot.panel.masses.cohort).critical_value(level) * finding.se
     half[np.isnan(finding.lower)] = np.nan
     bounds = [
@@ -123,7 +146,7 @@ def _allow_for_training(finding: Finding, analysis: Analysis, level: float) -> N
     finding.lower[:] = np.clip(finding.estimate - half, low, high)
     finding.upper[:] = np.clip(finding.estimate + half, low, high)
     if finding.method:
-        finding.method = f"{finding.method.removesuffix(' percentile')}, variance doubled"
+        finding.method = f"{finding.method.removesuffix(' percentile')}, allowing for training"
 
 
 def _retest(finding: Finding) -> None:
