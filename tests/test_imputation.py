@@ -270,7 +270,7 @@ def test_workers_change_no_number():
 def test_a_large_cohort_is_resampled_in_one_set(monkeypatch):
     options = {"models": MODELS, "measures": "auc", "bootstrap": 200, "n_jobs": 1}
     usual = gain(rg.compare(GAPPY, "y", **options))
-    monkeypatch.setattr(imputed, "LARGE_COHORT", 100)
+    monkeypatch.setattr(imputed, "MOST_TO_IMPUTE_AGAIN", 100)
     large = gain(rg.compare(GAPPY, "y", **options))
     assert large.apparent == pytest.approx(usual.apparent)
     assert large.estimate == pytest.approx(usual.estimate, abs=0.25 * usual.se)

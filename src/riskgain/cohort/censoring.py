@@ -124,6 +124,19 @@ def _hazards_along(cohort: Cohort, direction: Array, strata: Array | None) -> Ar
     return np.exp(np.clip(fit.coefficients[0, 0] * direction, -_STEEPEST, _STEEPEST))
 
 
+def hazards_of_loss(cohort: Cohort) -> Array:
+    """Each row's cumulative hazard of being lost by the horizon, by Breslow's baselines."""
+    relative, w = cohort.loss_hazards, _weights(cohort)[0]
+    assert relative is not None
+    strata = np.zeros(len(cohort), np.uint16) if cohort.strata is None else cohort.strata
+    baselines = np.zeros(int(strata.max()) + 1)
+    for stratum in range(len(baselines)):
+        latest_first = np.flatnonzero(strata == stratum)[::-1]
+        at_risk = np.cumsum(w[latest_first] * relative[latest_first])
+        baselines[stratum] = (w[latest_first] / at_risk) @ cohort.lost[latest_first]
+    return relative * baselines[strata]
+
+
 def describe_censoring(cohort: Cohort, p_value: float | None, given: str | None) -> str | None:
     """A sentence on how censoring was allowed for. `given` names the user's strata."""
     if cohort.time is None or cohort.horizon is None:

@@ -94,6 +94,10 @@ class Design:
         given = self.outcome.censoring if isinstance(self.outcome, Survival) else None
         return isinstance(given, str) and given == "auto"
 
+    @property
+    def fit_until_setting(self) -> float | str:
+        return self.fit_until if np.isfinite(self.fit_until) else "end"
+
     def select(self, gaps: Mapping[str, Array]) -> Selection:
         """Keep the rows that lack nothing, given where each of the predictors is missing."""
         lacking = {name: gap for name, gap in merged_gaps(gaps, self.gaps).items() if gap.any()}

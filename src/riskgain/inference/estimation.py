@@ -1,7 +1,7 @@
 """Running an analysis: every value with the uncertainty that its origin allows."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -11,15 +11,21 @@ from riskgain.inference.bootstrap import Replicates, Resampling, bootstrap
 from riskgain.inference.concentration import TOO_CONCENTRATED, concentration
 from riskgain.inference.finding import Finding, difference
 from riskgain.inference.uncertainty import ClosedForm, fill_from_resamples
+from riskgain.inference.workers import on_threads
 from riskgain.measures import catalogue
 from riskgain.measures.declare import Measure, Point
+from riskgain.measures.unseen import unseen_spread
 from riskgain.measures.views import Nesting, Pair
 from riskgain.numerics.jit import Array
+from riskgain.numerics.sums import ratio
 
 _ZERO = 1e-12
 # A cut point converges as the cube root of n, so the bootstrap finds only 2^(-1/3) of its optimism.
 _CUT_POINT_SHORTFALL = 2 ** (1 / 3)
+# For the same reason that correction is itself uncertain, by about this share of its size.
+_CUT_POINT_DOUBT = 0.3
 _FEWEST_FOR_A_CURVE = 50
+_FEWEST_FOR_THREADS = 50_000
 _TOO_FEW = "Too few events, non-events or clusters for an interval or a p-value."
 
 Resampler = Callable[[Analysis, Mapping[Slot, Array], Resampling], Replicates]
@@ -51,12 +57,9 @@ class Inference:
             for measure, model, reference in (*wanted, *hidden)
             if panel is analysis.panels[0] or _in_part(panel, measure, analysis)
         ]
+        self._n_jobs = plan.n_jobs if len(analysis.masses.cohort) >= _FEWEST_FOR_THREADS else 1
         with np.errstate(all="ignore"):
-            self.values = {
-                slot: slot.measure.values(analysis.subject(slot))
-                for slot in slots
-                if not slot.panel.unusable
-            }
+            self.values = self._values([slot for slot in slots if not slot.panel.unusable])
             resampled = {
                 slot: value for slot, value in self.values.items() if self._resamples(slot)
             }
@@ -67,12 +70,28 @@ class Inference:
             groups: dict[tuple[Panel, Measure], list[Slot]] = {}
             for slot in slots:
                 groups.setdefault((slot.panel, slot.measure), []).append(slot)
-            for group in groups.values():
-                self.findings |= {finding.slot: finding for finding in self._summarise(group)}
+            for found in on_threads(self._summarise, list(groups.values()), self._n_jobs):
+                self.findings |= {finding.slot: finding for finding in found}
             self._floor_where_slope_may_be_zero()
         self.findings = {
             slot: finding for slot, finding in self.findings.items() if slot.measure in asked
         }
+
+    def _values(self, slots: list[Slot]) -> dict[Slot, Array]:
+        """Each model's on a thread of its own; then the pairs', which reuse what those found."""
+
+        def of(own: list[Slot]) -> dict[Slot, Array]:
+            return {slot: slot.measure.values(self.analysis.subject(slot)) for slot in own}
+
+        found: dict[Slot, Array] = {}
+        for of_pairs in (False, True):
+            subjects: dict[tuple[Panel, str], list[Slot]] = {}
+            for slot in slots:
+                if slot.measure.pair == of_pairs:
+                    subjects.setdefault((slot.panel, slot.model), []).append(slot)
+            for values in on_threads(of, list(subjects.values()), self._n_jobs):
+                found |= values
+        return {slot: found[slot] for slot in slots}
 
     def _resamples(self, slot: Slot) -> bool:
         measure, analysis = slot.measure, self.analysis
@@ -88,7 +107,7 @@ class Inference:
             return True
         return measure.interval != "none" and (self.prefer_resampling or not measure.closed_form)
 
-    def _summarise(self, slots: list[Slot]) -> Iterator[Finding]:
+    def _summarise(self, slots: list[Slot]) -> list[Finding]:
         """One measure in one panel: each model's or pair's value, then the differences."""
         panel, measure = slots[0][:2]
         contrasts = {(c.model, c.reference): c for c in self.analysis.contrasts}
@@ -100,7 +119,7 @@ class Inference:
                 for names in contrasts
                 if set(names) <= own.keys()
             ]
-        closed = ClosedForm(self.analysis)
+        closed, findings = ClosedForm(self.analysis), []
         for slot, terms in parts:
             subjects = self.analysis.subjects.get(panel, self.analysis.whole)
             subject = subjects.of(terms[0].model, terms[0].reference)
@@ -113,7 +132,8 @@ class Inference:
             else:
                 contrast = contrasts.get((slot.model, slot.reference or ""))
                 self._estimate(finding, terms, contrast, closed)
-            yield finding
+            findings.append(finding)
+        return findings
 
     def _estimate(
         self, finding: Finding, terms: list[Slot], contrast: Contrast | None, closed: ClosedForm
@@ -135,9 +155,8 @@ class Inference:
             if measure.band == "all" or (measure.band == "difference" and len(terms) == 2):
                 closed.fill(finding, terms, self.level)
         elif all(term in self.deviations for term in terms):
-            deviations = [self.deviations[term][0] for term in terms]
             corrected = self._corrected(terms) if optimistic else None
-            fill_from_resamples(finding, difference(deviations), corrected, critical)
+            fill_from_resamples(finding, self._variation(terms), corrected, critical)
         if concentrated:
             finding.withhold(why=TOO_CONCENTRATED)
         if fitted and not optimistic and finding.method != "apparent":
@@ -155,6 +174,22 @@ class Inference:
         finding.estimate[same] = finding.se[same] = 0
         if contrast and measure.kind == "estimate" and measure.has_test:
             self._test_difference(finding, terms, contrast, same)
+
+    def _variation(self, terms: list[Slot]) -> Array:
+        """The resamples' deviations, stretched where they are known to vary too little."""
+        analysis, measure = self.analysis, terms[0].measure
+        deviations = difference([self.deviations[term][0] for term in terms])
+        _, mean, spread = intervals.moments(deviations)
+        stretch: Array | float
+        if measure.extreme:
+            stretch = max(unseen_spread(analysis.subjects[t.panel].views[t.model]) for t in terms)
+        elif measure.tuned and not analysis.options.cuts:
+            corrections = [self.values[term][0] - self._less_optimism(term, 0) for term in terms]
+            doubt = np.square(_CUT_POINT_DOUBT * np.array(corrections)).sum(axis=0)
+            stretch = np.sqrt(1 + ratio(doubt, spread**2, otherwise=0))
+        else:
+            return deviations
+        return deviations + (stretch - 1) * (deviations - mean)
 
     def _state_value(self, finding: Finding, terms: list[Slot], of_pair: bool) -> None:
         finding.apparent[:] = difference([self.values[term][0] for term in terms])

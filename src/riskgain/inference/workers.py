@@ -1,9 +1,11 @@
 """Running tasks on threads, or on whatever joblib backend the caller has set up."""
 
+import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -17,6 +19,8 @@ Task = TypeVar("Task")
 Answer = TypeVar("Answer")
 
 _PATIENCE = 1.5  # seconds before a progress bar is worth showing
+# Each task on a whole cohort holds much memory while it runs.
+_MOST_THREADS = 4
 
 
 def spread_over_workers(
@@ -51,6 +55,23 @@ def spread_over_workers(
         for answer in answers:
             advance()
             yield answer
+
+
+def on_threads(
+    work: Callable[[Task], Answer], tasks: Sequence[Task], n_jobs: int | None
+) -> list[Answer]:
+    """The answers to tasks that share this process's memory, and so cannot go to a cluster."""
+    if n_jobs == 1 or len(tasks) < 2:
+        return list(map(work, tasks))
+    errors = np.geterr()
+
+    def run(task: Task) -> Answer:
+        with np.errstate(**errors):
+            return work(task)
+
+    count = min(n_jobs or os.cpu_count() or 1, _MOST_THREADS)
+    with single_threaded_blas(), ThreadPoolExecutor(count) as threads:
+        return list(threads.map(run, tasks))
 
 
 @dataclass(eq=False)

@@ -153,6 +153,7 @@ def calibration_intercept(view: View) -> Array:
     family="calibration",
     better=None,
     range=UNBOUNDED,
+    extreme=True,
     note=_slope_note,
 )
 def calibration_slope(view: View) -> Array:

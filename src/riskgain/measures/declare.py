@@ -106,6 +106,8 @@ class Measure:
     fragile_interval: bool = False
     #: It is computed on recalibrated risks, and cannot fall under 0.
     recalibrated: bool = False
+    #: It rests on the extreme risks, whose outcomes censoring may hide from every resample.
+    extreme: bool = False
     #: The fields of `Options` that its array function takes.
     options: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()

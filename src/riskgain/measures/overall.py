@@ -51,6 +51,7 @@ def brier(view: View) -> Array:
     meaning="The share of the Brier score removed, compared with giving everyone the average risk.",
     family="overall",
     range=(-np.inf, 1),
+    extreme=True,
 )
 def brier_scaled(view: View) -> Array:
     """1 − brier/(P(1 − P))."""

@@ -108,7 +108,8 @@ def _reader(measure_id: str) -> Callable[[View], Array]:
 
 
 def _declare(measure_id: str, label: str, meaning: str, definition: str, **more: Any) -> Measure:
-    declaration: dict[str, Any] = {"recalibrated": True, "sources": (sources.GLEISS,)} | more
+    usual = {"recalibrated": True, "extreme": True, "sources": (sources.GLEISS,)}
+    declaration: dict[str, Any] = usual | more
     return Measure(
         id=measure_id,
         label=label,
@@ -176,6 +177,7 @@ _declare(
     "The share of events with above-average risk, minus the share of non-events.",
     "The protective share of non-events minus that of events.",
     range=(-1, 1),
+    extreme=False,
     sources=(sources.PEPE_2008,),
 )
 _declare(
@@ -187,4 +189,5 @@ _declare(
     better=None,
     standard=False,
     recalibrated=False,
+    extreme=False,
 )

@@ -14,7 +14,7 @@ from riskgain.cohort.risk_sets import incidence_risk_sets, risk_sets, with_censo
 from riskgain.errors import InputError
 from riskgain.measures.views import Predictions
 from riskgain.models.basis import Basis
-from riskgain.models.parameters import Baseline, Kind, Parameters
+from riskgain.models.parameters import Baseline, Parameters
 from riskgain.numerics import categorical
 from riskgain.numerics.cox import LARGEST_PREDICTOR, RiskSets, typical_row
 from riskgain.numerics.jit import Array
@@ -24,6 +24,7 @@ from riskgain.numerics.matched import conditional_derivatives
 from riskgain.numerics.newton import Derivatives, Solution, maximise
 from riskgain.numerics.stratified import PartialLikelihood
 from riskgain.numerics.sums import combine, expit
+from riskgain.records.record import RegressionKind
 
 
 class Slopes(NamedTuple):
@@ -91,7 +92,7 @@ class Likelihood(ABC):
 class Family(ABC):
     """A regression of a cohort's outcome on a basis."""
 
-    kind: Kind
+    kind: RegressionKind
     likelihoods: list[Likelihood]
 
     def __init__(self, basis: Basis) -> None:

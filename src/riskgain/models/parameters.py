@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,16 +13,7 @@ from riskgain.numerics.cox import LARGEST_PREDICTOR
 from riskgain.numerics.incidence import cumulative_incidence
 from riskgain.numerics.jit import Array
 from riskgain.numerics.sums import combine, expit
-
-Kind = Literal[
-    "logistic",
-    "conditional_logistic",
-    "cox",
-    "cause_specific",
-    "fine_gray",
-    "ordinal",
-    "multinomial",
-]
+from riskgain.records.record import RegressionKind
 
 
 class Baseline(NamedTuple):
@@ -43,7 +34,7 @@ class Parameters:
     There is one linear predictor; or one for each cause; or one for each group but the first.
     """
 
-    kind: Kind
+    kind: RegressionKind
     #: For each linear predictor, (block, columns). An offset is a last column with a slope of 1.
     slopes: list[Array]
     #: For each linear predictor, (block,). For ordered groups, one for each group but the first.

@@ -42,23 +42,23 @@ class Sample:
     subgroups: dict[str, int] = field(default_factory=dict)
 
 
+RegressionKind = Literal[
+    "logistic",
+    "conditional_logistic",
+    "cox",
+    "cause_specific",
+    "fine_gray",
+    "ordinal",
+    "multinomial",
+]
+
+
 @dataclass(frozen=True)
 class ModelInfo:
     """Where one model's predictions came from."""
 
     name: str
-    kind: Literal[
-        "risk",
-        "score",
-        "logistic",
-        "conditional_logistic",
-        "cox",
-        "cause_specific",
-        "fine_gray",
-        "ordinal",
-        "multinomial",
-        "estimator",
-    ]
+    kind: Literal["risk", "score", RegressionKind, "estimator"]
     #: The column, the formula, or the estimator's class.
     source: str
     parameters: int | None = None

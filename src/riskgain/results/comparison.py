@@ -80,7 +80,7 @@ def _settled(evaluation: Evaluation) -> dict[str, Any]:
         **imputation_settings(evaluation),
     }
     if evaluation.learned and design.time is not None:
-        settled["fit_until"] = design.fit_until if design.fit_until < float("inf") else "end"
+        settled["fit_until"] = design.fit_until_setting
     return settled
 
 

@@ -8,7 +8,6 @@ from typing import Any, Literal, Unpack
 from riskgain.cohort import checks
 from riskgain.cohort.groupings import by_setting, subgroup_roles
 from riskgain.cohort.outcomes import Outcome, as_outcome
-from riskgain.errors import InputError
 from riskgain.inference.workers import single_threaded_blas
 from riskgain.measures.views import Options
 from riskgain.models.specification import Specification
@@ -195,10 +194,6 @@ class _Comparison:
         if call.test_data is None or not call.models:
             return None, Data(call.data, call.outcome, judged_roles, named, call.reading)
         training = Data(call.data, call.outcome, self.roles, named, call.reading)
-        if not all(isinstance(role, str) for role in training.roles.values()):
-            raise InputError(
-                "With test_data=, give the outcome, weights and clusters by their columns' names."
-            )
         judged = Data(call.test_data, call.outcome, judged_roles, named, call.reading, training)
         return training, judged
 

@@ -1,10 +1,8 @@
 """Judging the models in every imputed set, under any scheme, and pooling what is found."""
 
 import gc
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -19,6 +17,7 @@ from riskgain.inference.bootstrap import Resampling
 from riskgain.inference.estimation import Inference
 from riskgain.inference.finding import Finding
 from riskgain.inference.pooling import stacked
+from riskgain.inference.workers import on_threads
 from riskgain.models.imputation.sets import ChainedSets
 from riskgain.models.specification import Training
 from riskgain.numerics.jit import Array
@@ -30,10 +29,8 @@ from riskgain.validation.schemes.optimism import OptimismBootstrap
 
 #: In a cohort larger than this, the gaps add too little optimism to be worth imputing again; and
 #: one set's resamples say all that those of the others would.
-LARGE_COHORT = 20_000
+MOST_TO_IMPUTE_AGAIN = 20_000
 _FEWEST_RESAMPLES = 50
-#: Each set that is being judged holds a whole analysis in memory.
-_MOST_AT_ONCE = 4
 
 Answer = TypeVar("Answer")
 
@@ -67,12 +64,12 @@ class SetAnalyses:
 
     def each(self, work: Callable[[int], Answer], numbers: range) -> list[Answer]:
         """Some work on each of some sets. Those of a large cohort are shared among threads."""
+        return on_threads(work, numbers, self.plan.n_jobs if self._shares_sets else 1)
+
+    @property
+    def _shares_sets(self) -> bool:
         # A scheme that holds patients out has workers of its own, and remembers what it judged.
-        n_jobs = self.plan.n_jobs if self.is_large and not self.scheme.holds_out else 1
-        if n_jobs == 1:
-            return list(map(work, numbers))
-        with ThreadPoolExecutor(min(n_jobs or os.cpu_count() or 1, _MOST_AT_ONCE)) as threads:
-            return list(threads.map(work, numbers))
+        return self.is_large and not self.scheme.holds_out
 
     def of(self, number: int) -> list[Analysis]:
         """An analysis of each version of the predictions in one set."""
@@ -95,7 +92,7 @@ class SetAnalyses:
 
     @property
     def is_large(self) -> bool:
-        return len(self.judged) > LARGE_COHORT
+        return len(self.judged) > MOST_TO_IMPUTE_AGAIN
 
     @property
     def imputes_again(self) -> bool:
@@ -126,6 +123,8 @@ class SetAnalyses:
         def in_set(number: int) -> tuple[list[Finding], Counter[tuple[str, str]]]:
             count = each.count if number < resampled else 0
             later = replace(plan, count=count, seed=plan.seed + 104_729 * number)
+            if self._shares_sets:
+                later = replace(later, n_jobs=1)
             found = self.scheme.infer(self.of(number), wanted, later, level)
             findings = [found.findings[slot] for slot in first.findings]
             return [*findings, *self.scheme.own_findings()], found.troubles

@@ -202,10 +202,6 @@ def _test_table(
     given: TableLike, data: Data, screen: Screen, named: list[Any], reading: Reading
 ) -> Data:
     """The test data, checked before the screen is run as far as every marker needs them."""
-    if not all(isinstance(role, str) for role in data.roles.values()):
-        raise InputError(
-            "With test_data=, give the outcome, weights and clusters by their columns' names."
-        )
     roles = {role: data.roles.get(role) for role in ("weights", "cluster")}
     test = Data(given, data.outcome, roles, named, reading, like=data)
     test.design(None).select({})
@@ -261,7 +257,7 @@ def _record(
     cuts = sorted({row.at for row in rows if row.at is not None}) or None
     settled = {"cuts": cuts, "categories": settings["cuts"], "validation": validation.id}
     if design.time is not None:
-        settled["fit_until"] = design.fit_until if design.fit_until < float("inf") else "end"
+        settled["fit_until"] = design.fit_until_setting
     notes = [*comparer.notes, *imputation_notes(found), *base.training.notes()]
     notes += [*design_notes(design, patients.masses), *comparer.data.table.notes]
     if question.with_cuts and question.cuts is None:

@@ -42,10 +42,14 @@ class Data:
                 raise InputError(f"There is no option {option!r}. Did you mean '{option}s'?")
             raise InputError(
                 f"There is no option {option!r}. Those of the outcome, such as horizon= and "
-                "order=, "
-                "belong to rg.Binary, rg.Survival and rg.Groups."
+                "order=, belong to rg.Binary, rg.Survival and rg.Groups."
             )
-        self.outcome, self.roles = outcome, design_inputs(outcome, **roles)
+        if like and not all(isinstance(role, str) for role in like.roles.values()):
+            raise InputError(
+                "With test_data=, give the outcome, weights and clusters by their columns' names."
+            )
+        self.outcome = outcome
+        self.roles: dict[str, Any] = design_inputs(outcome, **roles)
         wanted = [name for name in (*self.roles.values(), *named) if isinstance(name, str)]
         self.table: InputTable = (
             data.table
