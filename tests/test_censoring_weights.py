@@ -5,6 +5,9 @@ import pytest
 from pytest import approx
 
 import riskgain as rg
+from riskgain.cohort.censoring import hazards_of_loss
+from riskgain.cohort.cohort import Cohort
+from riskgain.inference import estimation
 from riskgain.numerics import product_limit, proportional_loss
 
 
@@ -49,3 +52,34 @@ def test_censoring_that_rises_with_risk_leaves_no_bias():
         found = rg.tjur(rg.Survival(np.minimum(event, loss), event < loss, 1), risks)
         errors.append((found.estimate - rg.tjur(event < 1, risks).estimate) / found.se)
     assert abs(np.mean(errors)) < 3 / np.sqrt(len(errors))
+
+
+def test_hazards_of_loss_are_breslows(rows):
+    w, lost, strata, relative = rows
+    time, codes = np.arange(1.0, len(w) + 1), np.where(lost, 0, 1).astype(np.int8)
+    cohort = Cohort(codes, w, time=time, horizon=99, strata=strata, loss_hazards=relative)
+    at_risk = ((time[:, None] <= time) & (strata[:, None] == strata)) @ (w * relative)
+    expected = relative * ((strata[:, None] == strata) @ (lost * w / at_risk))
+    assert hazards_of_loss(cohort) == approx(expected)
+
+
+def test_a_slope_allows_for_the_high_risks_whom_censoring_hid(monkeypatch):
+    random, n = np.random.default_rng(1), 1000
+    x = random.normal(size=n)
+    hazard = np.exp(1.3 * x - 2)
+    event, loss = random.exponential(size=(2, n)) / [hazard, 0.45 * np.exp(0.8 * x)]
+    # None of the highest risks is seen to reach the horizon.
+    loss[x > 1.2] = np.minimum(loss[x > 1.2], 0.99)
+    data = {"time": np.minimum(event, loss), "died": event < loss, "risk": -np.expm1(-hazard)}
+
+    def errors(**censoring):
+        outcome, ids = rg.Survival("time", "died", 1, **censoring), ["calibration_slope", "aard"]
+        result = rg.compare(data, outcome, risks="risk", measures=ids, bootstrap=100)
+        return np.array([result.get(name).se for name in ids])
+
+    allowed, marginal = errors(), errors(censoring="marginal")
+    monkeypatch.setattr(estimation, "unseen_spread", lambda view: 1.0)
+    slope, other = allowed / errors()
+    assert 1.1 < slope < 2
+    assert other == 1
+    assert marginal == approx(errors(censoring="marginal"))

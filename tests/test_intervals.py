@@ -8,7 +8,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 import riskgain as rg
-from riskgain.inference import intervals
+from riskgain.inference import estimation, intervals
 from riskgain.numerics.draws import resample_counts
 
 
@@ -67,3 +67,21 @@ def test_the_optimism_of_cut_points_is_scaled_up():
     optimism = (found.apparent - found.estimate) * plain.max() / found.apparent
     assert least <= optimism / 2 ** (1 / 3) <= most
     assert not least <= optimism <= most
+
+
+def test_the_doubt_about_that_optimism_joins_the_standard_error(monkeypatch):
+    def youden():
+        options = {"scores": "x", "measures": "youden", "bootstrap": 100}
+        return rg.compare(simulate(), OUTCOMES["groups"], **options).get("youden")
+
+    found = youden()
+    monkeypatch.setattr(estimation, "_CUT_POINT_DOUBT", 0)
+    assert found.se == approx(np.hypot(youden().se, 0.3 * (found.apparent - found.estimate)))
+
+
+@pytest.mark.parametrize("outcome", ["censored", "groups"])
+def test_sharing_the_values_among_threads_changes_no_number(monkeypatch, outcome):
+    options = {"models": ["x", "x + m"], "by": "site", "bootstrap": 20}
+    alone = rg.compare(simulate(), OUTCOMES[outcome], n_jobs=1, **options)
+    monkeypatch.setattr(estimation, "_FEWEST_FOR_THREADS", 0)
+    assert rg.compare(simulate(), OUTCOMES[outcome], n_jobs=4, **options).record == alone.record

@@ -39,9 +39,11 @@ def test_concordance(random, horizon):
     assert found == approx(sums[:, 0] / sums[:, 1])
 
 
-@given(randoms, st.sampled_from([1, 2]), st.booleans())
-def test_rcorrp_cens(random, method, outx):
+@given(randoms, st.sampled_from([1, 2]), st.booleans(), st.booleans())
+def test_rcorrp_cens(random, method, outx, tied):
     time, status, x1, x2 = tied_follow_up(random)
+    if not tied:
+        x1, x2 = random.permutation(len(time)), random.permutation(len(time))
     event = status > 0
     d1, d2, dt = (v - v[:, None] for v in (x1, x2, time))
     kept = ~np.eye(len(x1), dtype=bool) & ~(outx & (d1 == 0) & (d2 == 0))
