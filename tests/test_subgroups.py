@@ -144,3 +144,16 @@ def test_a_forest_prints_its_numbers_and_marks_what_has_no_interval():
     assert sorted(line.get_marker() for line in ax.lines if len(line.get_xdata()) == 1) == list(
         "ssx"
     )
+
+
+def test_imputed_sets_keep_each_subgroups_curves_apart():
+    data = simulate(300)
+    data["m"] = data.m.mask(data.noise > 1)
+    options = {"models": ["x", "x + m"], "imputations": 3, "bootstrap": 0, "n_jobs": 1}
+    result = rg.compare(data, "y", by="site", **options)
+    points = result.curves("calibration_groups").query("model == 'x + m'")
+    sizes = points.groupby(points.subgroup.fillna("all")).n.sum().to_dict()
+    assert sizes == {"all": 300, **data.site.value_counts()}
+    curves = result.curves("decision")
+    overall = set(curves.threshold[curves.subgroup.isna()])
+    assert set(curves.threshold) == overall

@@ -45,7 +45,7 @@ def mean_curves(versions: Sequence[Sequence[Curve]], level: float) -> list[Curve
 
 
 def _key(curve: Curve) -> tuple[Any, ...]:
-    return curve.kind, curve.model, curve.reference, curve.group, curve.axis
+    return curve.kind, curve.model, curve.reference, curve.group, curve.axis, curve.subgroup
 
 
 def _mean_curve(versions: Sequence[Curve], level: float) -> Curve:
