@@ -138,5 +138,15 @@ def test_a_comparison_says_when_its_sample_is_small_for_its_purpose():
     assert not small_notes(700, models=["p", "p + z0"])
 
 
+@pytest.mark.parametrize("panel", ['best(1, "z*")', 'lasso("z*")'])
+def test_a_panel_needs_as_many_patients_as_all_its_candidates(panel):
+    def needed(formula, **folds):
+        note = small_notes(700, models={"m": f"p + {formula}"}, **folds)
+        return int(note.partition("about ")[2].split()[0].replace(",", ""))
+
+    every = needed(" + ".join(f"z{i}" for i in range(20)))
+    assert needed(panel, folds=3, repeats=1) == approx(every, rel=0.35)
+
+
 def test_a_threshold_that_nobody_reaches_asks_for_no_patients():
     assert sizes("validate", prevalence=0.01, auc=0.55, at=0.9)["net_benefit"] == 1

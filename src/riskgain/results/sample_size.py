@@ -8,7 +8,7 @@ import numpy as np
 
 from riskgain.planning import riley
 from riskgain.planning.riley import Criterion, LogOdds, Proportion
-from riskgain.records import Curve, MeasureInfo, Record, Table
+from riskgain.records import Curve, MeasureInfo, ModelInfo, Record, Table
 from riskgain.results.curves import curve
 from riskgain.results.sample import versions
 
@@ -127,10 +127,10 @@ def small_sample_notes(record: Record) -> list[str]:
     share = sample.events / known
     patients = f"With {sample.rows_used:,} patients and {sample.events:,} events"
     fitted = [
-        # Each cause has coefficients of its own, and these events inform only one set.
-        (model.parameters // 2 if model.kind == "cause_specific" else model.parameters, model.name)
+        (count, model.name)
         for model in record.models
-        if model.kind in _REGRESSIONS and model.parameters and model.name in aucs
+        if model.kind in _REGRESSIONS and model.name in aucs
+        if (count := _candidate_parameters(record, model))
     ]
     if fitted and record.settings.get("validation") != "external":
         parameters, name = max(fitted)
@@ -155,6 +155,17 @@ def small_sample_notes(record: Record) -> list[str]:
         note += f" Riley's criteria ask for about {_rounded(needed / known * sample.rows_used):,}"
         note += " patients."
     return [note]
+
+
+def _candidate_parameters(record: Record, model: ModelInfo) -> int:
+    """Those that were fitted, and one for each marker that a panel was offered and left out."""
+    panels = (row for table in record.tables if table.kind == "panels" for row in table.dicts())
+    left_out = sum(
+        row["candidates"] - row["chosen"] for row in panels if row["model"] == model.name
+    )
+    # Each cause has coefficients of its own, and the events inform only one set.
+    causes = 2 if model.kind == "cause_specific" else 1
+    return (model.parameters or 0) // causes + int(left_out)
 
 
 def _rounded(size: float) -> int:
