@@ -2,7 +2,7 @@
 
 import json
 import re
-from itertools import pairwise, product
+from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
@@ -168,6 +168,29 @@ def test_nor_do_a_subgroups_curves(tmp_path):
     for (site, rows), model in product(data.groupby("site"), ["old", "new"]):
         ranks = ranks_told(document, model, rows, site)
         assert len(ranks) > 5 and np.diff(ranks).min() >= 5
+
+
+@pytest.mark.parametrize("sizes", [(100, 100), (300, 200, 100), (200, 150, 20), (200, 150, 2)])
+def test_nor_do_all_patients_curves_less_some_subgroups(sizes):
+    data = simulate(sum(sizes)).assign(site=np.repeat(list("abc")[: len(sizes)], sizes))
+    result = rg.compare(data, "y", risks=["old", "new"], cuts=0.3, by="site", bootstrap=0)
+    for model in ("old", "new"):
+        told = {}
+        for curve in result.record.curves:
+            if curve.subgroup and curve.model == model:
+                steps = curve.series.get("threshold") or curve.series.get("edges", [])[1:-1]
+                told.setdefault(curve.subgroup, set()).update(steps)
+        assert len(told["a"]) > 5
+        for some in (c for count in (1, 2, 3) for c in combinations(told, count)):
+            shared = sorted(set.intersection(*(told[site] for site in some)) - {0.3})
+            others = np.sort(data[model][~data.site.isin(some)])
+            if shared:
+                steps = np.diff([0, *np.searchsorted(others, shared), len(others)])
+                assert not ((steps > 0) & (steps < 5)).any()
+    if sizes[-1] < 5:
+        with pytest.raises(rg.InputError, match="fewer than five"):
+            result.plot.decision(subgroup="b")
+        result.plot.calibration(subgroup="b")
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1e-12, 0), (100, 1.7e9)])

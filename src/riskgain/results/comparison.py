@@ -18,6 +18,7 @@ from riskgain.results.policies import policies
 from riskgain.results.sample import describe_sample, versions
 from riskgain.results.selection import selection_tables
 from riskgain.results.subgroup_looks import looks_table
+from riskgain.results.subgroup_steps import subgroup_steps
 from riskgain.results.subgroups import heterogeneity, subgroups_table
 from riskgain.validation.evaluation import Evaluation
 
@@ -86,21 +87,24 @@ def _settled(evaluation: Evaluation) -> dict[str, Any]:
 
 def _tables_and_curves(evaluation: Evaluation) -> tuple[list[Table], list[Curve]]:
     """What describes the judged predictions; or its mean, over imputed sets."""
-    sets = evaluation.sets
+    sets, steps = (
+        evaluation.sets,
+        subgroup_steps(evaluation.inference, evaluation.dataset.design.by),
+    )
 
     def of_set(number: int) -> tuple[list[Table], list[Curve]]:
         inference, rows = copy.copy(evaluation.inference), evaluation.dataset.patients.rows
         if sets and number:
             inference.analysis, rows = sets.of(number)[0], sets.sets.rows(number)
         markers = dict(_single_markers(evaluation, rows))
-        return list(tables.tables(inference.analysis)), list(curves.curves(inference, markers))
+        drawn = curves.curves(inference, markers, steps)
+        return list(tables.tables(inference.analysis)), list(drawn)
 
     if not sets:
         return of_set(0)
     found, drawn = zip(*sets.each(of_set, range(sets.sets.count)), strict=True)
-    return [mean_table(versions) for versions in zip(*found, strict=True)], mean_curves(
-        drawn, evaluation.question.level
-    )
+    means = [mean_table(versions) for versions in zip(*found, strict=True)]
+    return means, mean_curves(drawn, evaluation.question.level)
 
 
 def _tables(evaluation: Evaluation) -> Iterator[Table]:

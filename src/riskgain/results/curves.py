@@ -9,7 +9,6 @@ import numpy as np
 from riskgain.inference.analysis import Panel, Slot
 from riskgain.inference.estimation import Inference
 from riskgain.measures import catalogue, shapes
-from riskgain.measures.banding import spaced_thresholds
 from riskgain.measures.calibration import has_smooth_curve
 from riskgain.measures.views import View
 from riskgain.numerics.bands import FEWEST
@@ -17,6 +16,7 @@ from riskgain.numerics.jit import Array
 from riskgain.records import Curve
 from riskgain.records.estimate import finite
 from riskgain.results.calibration_points import calibration_points
+from riskgain.results.subgroup_steps import histograms
 from riskgain.validation.request import DECISION
 
 
@@ -35,8 +35,11 @@ def curve(
     )
 
 
-def curves(inference: Inference, markers: Mapping[str, tuple[str, Array]]) -> Iterator[Curve]:
-    """Every curve. `markers` gives the name and values of each one-marker model's marker."""
+def curves(
+    inference: Inference, markers: Mapping[str, tuple[str, Array]], steps: Mapping[Panel, Array]
+) -> Iterator[Curve]:
+    """Every curve. `markers` gives the name and values of each one-marker model's marker, and
+    `steps` the thresholds that each subgroup may show."""
     analysis = inference.analysis
     if len(analysis.masses.cohort) < FEWEST or analysis.masses.cohort.matched:
         return
@@ -49,12 +52,12 @@ def curves(inference: Inference, markers: Mapping[str, tuple[str, Array]]) -> It
             for group, series in shapes.marker_distributions(view, values).items():
                 yield curve("marker_distribution", series, model=name, group=group, axis=axis)
     for panel in analysis.subjects:
-        for found in _estimated(inference, panel):
+        for found in _estimated(inference, panel, steps.get(panel)):
             yield replace(found, subgroup=panel.subgroup)
 
 
-def _estimated(inference: Inference, panel: Panel) -> Iterator[Curve]:
-    """The calibration and decision curves of all rows, or of a subgroup."""
+def _estimated(inference: Inference, panel: Panel, steps: Array | None) -> Iterator[Curve]:
+    """The calibration and decision curves of all rows, or of a subgroup with its `steps`."""
     subjects, options = inference.analysis.subjects[panel], inference.analysis.options
     findings = {
         slot: finding
@@ -63,16 +66,15 @@ def _estimated(inference: Inference, panel: Panel) -> Iterator[Curve]:
     }
     views = subjects.views
     kept: Array | slice = slice(None)
-    if findings and panel.subgroup is not None:
-        # The thresholds lie five patients apart among all rows, but need not in a subgroup.
-        risks = [view for view in views.values() if view.predictions.is_risk]
-        spaced = replace(options, grid=spaced_thresholds(risks, options.cuts, options.grid))
-        kept = np.isin(options.grid, spaced.grid)
+    if steps is not None:
+        kept = np.isin(options.grid, [*options.cuts, *steps])
         # The subgroup's bands must end at the thresholds that it keeps.
+        spaced = replace(options, grid=tuple(np.array(options.grid)[kept].tolist()))
         views = {name: replace(view, options=spaced, cache={}) for name, view in views.items()}
         for name, view in views.items():
-            for group, series in shapes.distributions(view).items():
-                yield curve("distribution", series, model=name, group=group)
+            if len(steps) and view.predictions.is_risk:
+                for group, series in histograms(view, steps).items():
+                    yield curve("distribution", series, model=name, group=group)
     for slot, finding in findings.items():
         at = np.array([point.at for point in finding.points], float)
         band = {"lower": finding.lower, "upper": finding.upper}
@@ -85,7 +87,9 @@ def _estimated(inference: Inference, panel: Panel) -> Iterator[Curve]:
                 series, band = points | {"apparent": points["observed"]}, {}
             yield curve("calibration", series | band, model=slot.model)
             yield curve("calibration_groups", points, model=slot.model)
-        elif slot.measure.id == "net_benefit_curve" and slot.reference is None:
+        elif slot.measure.id != "net_benefit_curve" or (steps is not None and not len(steps)):
+            continue
+        elif slot.reference is None:
             series = {"threshold": at} | {
                 name: inference.findings[
                     Slot(slot.panel, catalogue(False)[f"{name}_curve"], slot.model)
@@ -95,7 +99,7 @@ def _estimated(inference: Inference, panel: Panel) -> Iterator[Curve]:
             treat_all = 1 - (1 - panel.masses.risk[0]) / (1 - at)
             series = {name: own[kept] for name, own in (series | {"treat_all": treat_all}).items()}
             yield curve("decision", series, model=slot.model)
-        elif slot.measure.id == "net_benefit_curve" and slot.reference is not None:
+        else:
             moved = shapes.crossings(subjects.pairs[slot.model, slot.reference])
             series = {"threshold": at, "difference": finding.estimate} | band | moved
             series = {name: own[kept] for name, own in series.items()}

@@ -160,7 +160,7 @@ class Plots:
         if name not in within.available:
             raise InputError(
                 f"The subgroup {label!r} has no {name!r} figure: that needs risks, 50 patients, "
-                "and both outcomes."
+                "both outcomes, and steps that would not single out fewer than five patients."
             )
         from riskgain.report.figures import lettering
 
