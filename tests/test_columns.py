@@ -138,6 +138,7 @@ def test_each_spelling_gives_the_same_float(value):
         ([0.5, "1,234"], r"'1,234' in row 1.*--decimal"),
         (["0.5", "1.5", "2,5"], "'2,5' in row 2.*one decimal mark"),
         (["12%", "15"], "'15' in row 1.*percent"),
+        (["12%", 15.0], "'15' in row 1.*percent"),
         (["2020-01-31", "2020-02-01"], "row 0.*Dates"),
         (["31.01.2020", "01.02.2020"], "row 0.*Dates"),
         ([None, datetime.date(2020, 1, 31)], "'2020-01-31' in row 1.*Dates"),
@@ -182,6 +183,21 @@ def test_extra_missing_codes_match_text_and_numbers():
         assert_array_equal(column(cells, style=style).numbers(), [1, NAN, NAN])
     assert column(["a", "999", "n.d."], style=style).levels().codes.tolist() == [0, -1, -1]
     assert_array_equal(column([True, False], style=style).numbers(), [1, 0])
+
+
+@pytest.mark.parametrize(
+    ("cells", "style", "expected"),
+    [
+        (["1,5", "99,9"], TextStyle(missing=("99,9",), file_has_decimal_commas=True), [1.5, NAN]),
+        (["1,5", "99,90"], TextStyle(",", missing=("99,9",)), [1.5, NAN]),
+        (["9.999", "9,999"], TextStyle(missing=("9,999",)), [9.999, NAN]),
+        (["12%", "999.0"], TextStyle(missing=("999",)), [0.12, NAN]),
+        (["80", ">99", "99.0"], TextStyle(missing=("99",), below_limit="limit"), [80, 99, NAN]),
+        (["1", "不詳（未測定）"], TextStyle(missing=("不詳（未測定）",)), [1, NAN]),
+    ],
+)
+def test_a_missing_code_is_read_as_the_cells_are(cells, style, expected):
+    assert_array_equal(column(cells, style=style).numbers(), expected)
 
 
 @pytest.mark.parametrize(

@@ -126,6 +126,23 @@ def test_two_sheets_with_the_named_columns_are_ambiguous(tmp_path):
             open_table(path, NAMED, ReadOptions(sheet=sheet))
 
 
+def test_a_sheets_exact_name_wins(tmp_path):
+    path = workbook(tmp_path, **{"Data": ROWS[:2], "Data ": ROWS})
+    assert_holds_the_data(open_table(path, NAMED, ReadOptions(sheet="Data ")))
+
+
+@pytest.mark.parametrize("codes", [range(8, 10), np.array([8, 9]), pd.Series([8, 9])])
+def test_missing_codes_come_in_any_collection(codes):
+    table = open_table({"x": [1, 8, 9]}, ["x"], ReadOptions(missing=codes))
+    assert_array_equal(table.column("x").numbers(), [1, np.nan, np.nan])
+
+
+@pytest.mark.parametrize("codes", [{"x": 9}, iter([9])])
+def test_missing_codes_that_would_be_ignored_are_refused(codes):
+    with pytest.raises(InputError, match="applies to every column"):
+        ReadOptions(missing=codes)
+
+
 def test_a_sheet_can_mix_numbers_text_and_dates(tmp_path):
     rows = [
         ["died", "risk", "dose", 2024],

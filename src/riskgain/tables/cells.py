@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from riskgain.errors import InputError
+from riskgain.tables.levels import as_number
 from riskgain.tables.precision import widen
 
 DATE_REMEDY = (
@@ -37,6 +38,20 @@ class TextStyle:
     missing: tuple[str, ...] = ()
     below_limit: str | None = None
     file_has_decimal_commas: bool = False
+
+    @property
+    def expects_commas(self) -> bool:
+        """Whether the user or the rest of the file says that the decimal mark is a comma."""
+        return self.decimal == "," or self.file_has_decimal_commas
+
+    def coded_missing(self, numbers: NDArray[Any]) -> NDArray[np.bool_]:
+        """Which numbers equal one of the user's codes for missing."""
+        found = np.zeros(len(numbers), dtype=bool)
+        for code in self.missing:
+            number = as_number(code.replace(",", ".") if self.expects_commas else code)
+            if number is not None:
+                found |= numbers == number
+        return found
 
 
 @dataclass(frozen=True)

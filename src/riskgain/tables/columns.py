@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from riskgain.errors import InputError, check_limit
 from riskgain.numerics.lazy import lazy
 from riskgain.tables.cells import Cells, TextStyle, is_pandas, one_dimensional, to_cells
-from riskgain.tables.levels import Levels, as_number, numeric_levels
+from riskgain.tables.levels import Levels, numeric_levels
 
 if TYPE_CHECKING:
     from riskgain.tables.dates import Dates
@@ -279,18 +279,14 @@ def _index_of(values: Any) -> Any:
 
 
 def _read_numbers(cells: Cells, style: TextStyle) -> "Cells | Fault":
-    numeric: Cells | Fault = cells
     if cells.text is not None:
         from riskgain.tables.numerals import read_numbers
 
-        numeric = read_numbers(cells, style)
-    codes = [code for code in map(as_number, style.missing) if code is not None]
-    if not codes or not isinstance(numeric, Cells) or numeric.values is None:
-        return numeric
-    masks = [numeric.values == code for code in codes]
-    if numeric.blank is not None:
-        masks.append(numeric.blank)
-    return replace(numeric, blank=np.logical_or.reduce(masks))
+        return read_numbers(cells, style)
+    if not style.missing:
+        return cells
+    coded = style.coded_missing(np.asarray(cells.values))
+    return replace(cells, blank=coded if cells.blank is None else coded | cells.blank)
 
 
 def _too_long(numbers: NDArray[np.float64] | None) -> bool:

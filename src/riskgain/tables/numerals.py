@@ -24,7 +24,7 @@ def read_numbers(cells: Cells, style: TextStyle) -> Cells | Fault:
     text = cells.text
     only_text = cells.values is None and not cells.refusal
     if only_text and (plain := _plain_numbers(text, style)) is not None:
-        return Cells(plain)
+        return Cells(plain, style.coded_missing(plain) if style.missing else None)
 
     rows, typed = distinct(text)
     words = tidy(typed)
@@ -33,18 +33,20 @@ def read_numbers(cells: Cells, style: TextStyle) -> Cells | Fault:
         return Fault(first(~blank[rows]), f"which is not a number. {cells.refusal}")
     truth = among(words, ("true",))
     if (blank | truth | among(words, ("false",))).all() and not blank.all():
-        return Cells(truth[rows], blank[rows])
+        return Cells(truth[rows], (blank | style.coded_missing(truth))[rows])
 
     stored = np.full(len(words), np.nan)
     if cells.values is not None:
         known = ~np.isnan(cells.values)
         stored[rows[known]] = cells.values[known]
     stored[blank] = np.nan
-    spellings = _Spellings(words, rows, ~blank & np.isnan(stored), ~np.isnan(stored), style)
+    spellings = _Spellings(words, rows, ~blank & np.isnan(stored), stored, style)
     values = spellings.read()
     if isinstance(values, Fault):
         return values
-    return Cells(np.where(np.isnan(stored), values, stored)[rows], remark=spellings.remark())
+    # ">99" is a measurement, even where 99 is a code for missing.
+    coded = style.coded_missing(values) & ~(spellings.below | spellings.above)
+    return Cells(values[rows], coded[rows], remark=spellings.remark())
 
 
 def has_decimal_commas(sample: list[str]) -> bool:
@@ -65,7 +67,7 @@ def _thousands_marks(decimal: str) -> str:
 
 def _plain_numbers(text: Any, style: TextStyle) -> NDArray[np.float64] | None:
     """The quick way, for a column that a program wrote."""
-    if style.decimal == "," or style.file_has_decimal_commas:
+    if style.expects_commas:
         if pc.any(pc.match_substring(text, ".")).as_py():
             return None
         text = pc.replace_substring(text, ",", ".")
@@ -80,10 +82,18 @@ def _plain_numbers(text: Any, style: TextStyle) -> NDArray[np.float64] | None:
 
 
 class _Spellings:
-    """The distinct cells of a column, which are read together as they share a decimal mark."""
+    """The distinct cells of a column, which are read together as they share a decimal mark.
+
+    `stored` has the numbers that were not text, and NaN for the other cells.
+    """
 
     def __init__(
-        self, words: Any, rows: NDArray[np.intp], unread: Mask, stored: Mask, style: TextStyle
+        self,
+        words: Any,
+        rows: NDArray[np.intp],
+        unread: Mask,
+        stored: NDArray[np.float64],
+        style: TextStyle,
     ) -> None:
         self.words = pc.replace_substring_regex(words, "[−–]", "-")
         self.rows, self.unread, self.stored, self.style = rows, unread, stored, style
@@ -91,7 +101,10 @@ class _Spellings:
         self.below = matching(words, _BELOW + _FIGURES) & unread
         self.above = matching(words, _ABOVE + _FIGURES) & unread
         # Bounds with no number beside them, such as "<60" and ">=60", are categories.
-        if style.below_limit and (stored | (unread & matching(words, "^" + _FIGURES))).any():
+        if (
+            style.below_limit
+            and (~np.isnan(stored) | (unread & matching(words, "^" + _FIGURES))).any()
+        ):
             limits = pc.replace_substring_regex(self.words, f"{_BELOW}|{_ABOVE}", "")
             self.words = pc.if_else(self.below | self.above, limits, self.words)
         self.fits = {mark: matching(self.words, _number_pattern(mark)) & unread for mark in ".,"}
@@ -114,8 +127,10 @@ class _Spellings:
         # An exponent, unlike a division, gives the very float that 0.12 gives.
         digits = pc.replace_substring(words, "%", "e-2")
         values = digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        values = np.where(self.unread, values, self.stored)
         percent = matching(words, "%$")
-        if percent.any() and (bare := ~percent & (np.abs(values) > 1)).any():
+        bare = ~percent & (np.abs(values) > 1) & ~self.style.coded_missing(values)
+        if percent.any() and bare.any():
             return self._fault(
                 bare, "among percentages. Write every cell with a percent sign, or none."
             )
@@ -152,7 +167,7 @@ class _Spellings:
         return usual
 
     def _stray_text(self, stray: Mask) -> Fault:
-        numeric = self.stored | (self.unread & ~stray)
+        numeric = ~np.isnan(self.stored) | (self.unread & ~stray)
         # Most values of an assay can lie below its limit, and it is still a measurement.
         unstated = matching(self.words, r"(?i)^(<\s*l+o?[dq]|b[lq][lq]|bdl)$")
         words = stray & ~(self.below | self.above | unstated) if numeric.any() else stray

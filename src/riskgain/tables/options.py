@@ -1,6 +1,10 @@
 """The options that settle what a file leaves open."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from riskgain.errors import InputError
 from riskgain.tables.cells import TextStyle, option
@@ -64,8 +68,15 @@ class ReadOptions:
         return TextStyle(self.decimal, self.missing, self.below_limit, commas)
 
 
-def _as_codes(given: object) -> tuple[str, ...]:
+def _as_codes(given: Any) -> tuple[str, ...]:
     """Callers write `missing=999` and `missing="n.d."` as well as lists."""
     if given is None:
         return ()
-    return tuple(map(str, given if isinstance(given, list | tuple | set) else [given]))
+    # An iterator would be spent before a second table is read.
+    if isinstance(given, Mapping | Iterator):
+        raise InputError(
+            f"missing= applies to every column. Give a list of codes, not a {type(given).__name__}."
+        )
+    if isinstance(given, str) or not np.iterable(given):
+        return (str(given),)
+    return tuple(map(str, given))

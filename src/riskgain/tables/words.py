@@ -14,7 +14,7 @@ from riskgain.tables.cells import TextStyle
 
 Mask = NDArray[np.bool_]
 
-_MISSING = (
+_MISSING: tuple[str, ...] = (
     *("", "na", "n/a", "n.a.", "nan", "-nan", "nat", "<na>", "null", "\\n", "."),
     *("#n/a", "#na", "#null!", "#div/0!", "#value!", "#num!", "#ref!", "#name?"),
     *(f".{letter}" for letter in string.ascii_lowercase),  # Stata and SAS
@@ -55,7 +55,9 @@ def tidy(words: Any) -> Any:
 
 def is_missing(words: Any, style: TextStyle, among_numbers: bool) -> Mask:
     """Which of these tidied cells stand for a missing value."""
-    codes = _MISSING + tuple(code.strip().lower() for code in style.missing)
+    codes = _MISSING
+    if style.missing:
+        codes += tuple(pc.utf8_lower(tidy(pa.array(style.missing))).to_pylist())
     return among(words, codes + _MISSING_AMONG_NUMBERS if among_numbers else codes)
 
 

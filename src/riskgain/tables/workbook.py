@@ -79,6 +79,8 @@ def read_workbook(
 def _chosen(sheet: str | int, book: Workbook, name: str) -> str:
     titles = book.visible + book.hidden
     if isinstance(sheet, str):
+        if sheet in titles:
+            return sheet
         for title in titles:
             if fold(title) == fold(sheet):
                 return title
