@@ -6,9 +6,8 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass, field
+import warnings
 from pathlib import Path
-from typing import Literal
 
 import matplotlib
 import pandas as pd
@@ -17,7 +16,6 @@ from cohorts import DATA, simulate
 
 import riskgain as rg
 from riskgain.records.serial import from_json, to_json
-from riskgain.records.typed import Mismatch, restorer
 
 SAVED = DATA / "format-1" / "compare-formulas.json"
 
@@ -127,19 +125,14 @@ def test_what_is_saved_loads_equal(result):
     assert from_json(to_json(result.record), "a.json") == result.record
 
 
-@dataclass
-class Tree:
-    kind: Literal["leaf", "fork"]
-    span: tuple[float, float] | None = None
-    branches: "dict[str, list[Tree]]" = field(default_factory=dict)
-
-
-def test_a_new_record_is_checked_by_its_annotations():
-    leaf = {"kind": "leaf", "span": [0, 1.5]}
-    found = restorer(Tree)({"kind": "fork", "branches": {"left": [leaf]}})
-    assert found == Tree("fork", None, {"left": [Tree("leaf", (0, 1.5))]})
-    with pytest.raises(Mismatch, match=r"branches\.left\[1\]\.span should have 2 values"):
-        restorer(Tree)({"kind": "fork", "branches": {"left": [leaf, leaf | {"span": [1]}]}})
+def test_whole_numbers_may_be_written_with_a_point():
+    data = simulate(200)
+    fitted = rg.compare(data, "y", models={"a": "x", "b": "poly(x, 2) + m"}, bootstrap=0)
+    document = json.loads(to_json(fitted.record), parse_int=float)
+    loaded = rg.Result(from_json(json.dumps(document), "a.json"))
+    assert str(loaded.record.sample.rows_used) == "200"
+    with warnings.catch_warnings(action="ignore", category=rg.PredictionWarning):
+        pd.testing.assert_frame_equal(loaded.predict(data), fitted.predict(data))
 
 
 @pytest.mark.parametrize(

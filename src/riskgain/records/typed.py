@@ -45,11 +45,12 @@ def restorer(annotation: Any) -> Restore:
         )
     if origin is dict:
         return _mapping(restorer(arguments[1]))
-    if origin in (list, tuple):
-        return _sequence(origin, arguments)
+    if origin is list:
+        return _sequence(restorer(arguments[0]))
     if is_dataclass(annotation):
         return _record(annotation)
-    return _checked(lambda value: _is(value, annotation), _WORDS[annotation])
+    check = _checked(lambda value: _is(value, annotation), _WORDS[annotation])
+    return (lambda value: int(check(value))) if annotation is int else check
 
 
 def _is(value: Any, kind: type) -> bool:
@@ -74,7 +75,9 @@ def _checked(suits: Callable[[Any], bool], wanted: str) -> Restore:
 
 
 def _either(kinds: tuple[Any, ...]) -> Restore:
-    options = [restorer(kind) for kind in kinds if kind is not NoneType]
+    # Where either kind of number will do, 3.0 stays as it was written.
+    skipped = (NoneType, int) if float in kinds else (NoneType,)
+    options = [restorer(kind) for kind in kinds if kind not in skipped]
     optional = NoneType in kinds
 
     def restore(value: Any) -> Any:
@@ -110,27 +113,20 @@ def _mapping(each: Restore) -> Restore:
     }
 
 
-def _sequence(kind: Any, arguments: tuple[Any, ...]) -> Restore:
-    fixed = kind is tuple and ... not in arguments
-    items = [restorer(argument) for argument in arguments if argument is not ...]
-
-    def restore(value: Any) -> Any:
-        if len(_container(value, list)) != len(items) and fixed:
-            raise Mismatch(f"should have {len(items)} values")
-        return kind(_within(f"[{i}]", items[i % len(items)], item) for i, item in enumerate(value))
-
-    return restore
+def _sequence(each: Restore) -> Restore:
+    return lambda value: [
+        _within(f"[{place}]", each, item) for place, item in enumerate(_container(value, list))
+    ]
 
 
 def _record(kind: Any) -> Restore:
     hints = get_type_hints(kind)
     stored = [field for field in fields(kind) if field.metadata.get("stored", True)]
     needed = {f.name for f in stored if f.default is MISSING and f.default_factory is MISSING}
-    # Found when first needed, since a record may hold others of its own kind.
-    restorers = cache(lambda: {field.name: restorer(hints[field.name]) for field in stored})
+    known = {field.name: restorer(hints[field.name]) for field in stored}
 
     def restore(value: Any) -> Any:
-        given, known = _container(value, dict), restorers()
+        given = _container(value, dict)
         if lacking := needed - given.keys():
             raise Mismatch(f"lacks {min(lacking)!r}")
         if extra := given.keys() - known.keys():
