@@ -135,3 +135,10 @@ def test_a_long_run_shows_progress_and_stops_at_ctrl_c(tmp_path):
             time.sleep(0.05)
     assert run.returncode == 130
     assert not (tmp_path / "a.json").exists()
+
+
+def test_a_long_typed_table_is_not_taken_for_a_file(command):
+    table = "; ".join(", ".join(str(100 + i * j) for j in range(8)) for i in range(8))
+    arguments = ["--events", table, "--nonevents", table, "--bootstrap", "0", "--out", "t.json"]
+    for _ in range(2):
+        assert command("from-table", *arguments)[0] == 0

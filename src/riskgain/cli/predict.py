@@ -8,6 +8,7 @@ from typing import Any
 import riskgain as rg
 from riskgain.cli import groups
 from riskgain.cli.options import Option, command
+from riskgain.cli.running import input_files
 
 
 @command(
@@ -31,13 +32,12 @@ def predict(**options: Any) -> None:
     from riskgain.report import risks_csv, text
 
     saved, out = options.pop("result"), options.pop("out", None)
-    inputs = [Path(saved), Path("/dev/stdin" if options["data"] == "-" else options["data"])]
     if out:
         risks_csv.check_name(out)
     with warnings.catch_warnings(action="ignore", category=rg.PredictionWarning):
         risks = rg.load(saved).predict(**options)
     if out:
-        risks_csv.save(risks, out, inputs)
+        risks_csv.save(risks, out, input_files([saved, options["data"]]))
         print(text.visible(f"Wrote {text.counted(len(risks), 'row')} to {out}"))
     else:
         sys.stdout.buffer.write(risks_csv.render(risks))

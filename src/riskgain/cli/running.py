@@ -1,6 +1,7 @@
 """Running a study for a command: its destinations, its cluster and its summary."""
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -22,8 +23,7 @@ def run(
 
     options = dict(options)
     out, scheduler = options.pop("out", []), options.pop("scheduler", None)
-    files = [options[name] for name in reads if options.get(name)]
-    sources = [Path("/dev/stdin" if file == "-" else file) for file in files]
+    sources = input_files(options[name] for name in reads if name in options)
     for path in out:
         save.check_destination(path, sources)
     with _cluster(scheduler):
@@ -35,6 +35,13 @@ def run(
         terminal.show(result.record)
     if written:
         print(text.visible(f"Wrote {', '.join(map(str, written))}"))
+
+
+def input_files(given: Iterable[str]) -> list[Path]:
+    """The files among a command's inputs. A table of counts may be typed in instead."""
+    names = ("/dev/stdin" if name == "-" else name for name in given)
+    # Path's own methods raise on a name that is too long, and on "~$book.xlsx".
+    return list(map(Path, filter(os.path.exists, map(os.path.expanduser, names))))
 
 
 @contextmanager

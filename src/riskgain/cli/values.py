@@ -35,18 +35,13 @@ def time_or_end(text: str) -> float | str:
         raise InputError(f"--fit-until takes one time, or end, and not {text!r}.") from None
 
 
-def named_formulas(texts: Sequence[str]) -> list[tuple[str, str]]:
-    """Each "name = formula"; a bare formula is its own name."""
-    return list(map(split_name, texts))
-
-
 def formulas(what: str) -> Callable[[Sequence[str]], dict[str, str]]:
     """Reads a repeated "name = formula" into a mapping, refusing a name that is used twice."""
 
     def read(texts: Sequence[str]) -> dict[str, str]:
         from riskgain.studies.setup.inputs import refuse_repeats
 
-        pairs = named_formulas(texts)
+        pairs = list(map(split_name, texts))
         refuse_repeats(what, (name for name, _ in pairs))
         return dict(pairs)
 
