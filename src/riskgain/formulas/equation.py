@@ -14,7 +14,6 @@ from riskgain.formulas.arithmetic import (
     remedy_for,
 )
 from riskgain.formulas.categories import KnownCategories, levels_present
-from riskgain.formulas.formula import gaps_of
 from riskgain.formulas.syntax import Node, parse
 from riskgain.formulas.tokens import Wording, quoted_name, quoted_text, shortened, tokenize
 from riskgain.numerics.jit import Array
@@ -61,7 +60,7 @@ class Equation:
         """Where each of its columns is missing. Those compared with a label are taken as codes."""
         for name in self._named:
             column(name).allow_codes()
-        return {name: gaps_of(column(name)) for name in self.columns}
+        return {name: column(name).missing() for name in self.columns}
 
     def risks(self, rows: Rows, known: Mapping[str, KnownCategories] | None = None) -> Array:
         """Each row's risk, or NaN where it has a gap. `known` has a study's own categories."""
@@ -93,12 +92,10 @@ class Equation:
         ]
         absent = [label for label, level in found.items() if level is None]
         if column in self._listed_in_full:
-            for level in sorted(
-                set(unnamed) & set(levels_present(rows, column) if unnamed else [])
-            ):
+            if unnamed and (stray := set(unnamed).intersection(levels_present(rows, column))):
                 raise self._wording.refusal(
-                    f"has no term for the category {levels.labels[level]!r} of {column!r}. Merge "
-                    "it with another, or leave those rows out"
+                    f"has no term for the category {levels.labels[min(stray)]!r} of {column!r}. "
+                    "Merge it with another, or leave those rows out"
                 )
         elif absent and unnamed:
             reference = f"0*({quoted_name(column)} == {quoted_text(levels.labels[unnamed[0]])})"

@@ -81,7 +81,8 @@ class Formula:
         #: The columns of the free terms, the offsets and the strata; not those of the panel.
         self.columns = self._columns(t.value for t in tokens if t.kind == "column")
         self.panel: PanelTerm | None = None
-        self._members = 0
+        #: A panel's members may outnumber the limit on a model's columns.
+        self._has_members = False
         for node in special:
             if node.calls("lasso", "ridge", "best"):
                 if self.panel:
@@ -99,7 +100,7 @@ class Formula:
         for member in members:
             added += [(Factor.of_column(member),)] if isinstance(member, str) else member.terms
         formula = self._with(distinct([*self.terms, *added]), self.offsets, self.strata)
-        formula._members = len(added)
+        formula._has_members = bool(added)
         return formula
 
     def without_special_terms(self, where: str, panel_only: bool = False) -> "Formula":
@@ -122,7 +123,7 @@ class Formula:
             is_plain = declared and factor.node.kind == "column"
             for name in [factor.node.value] if is_plain else labels_in(factor.node):
                 column(name).allow_codes()
-        return {name: gaps_of(column(name)) for name in self.columns}
+        return {name: column(name).missing() for name in self.columns}
 
     def learn(self, rows: Rows, categories_from: Rows | None = None) -> tuple[Coding, Matrix]:
         """The coding that these training rows call for, and their design.
@@ -149,7 +150,7 @@ class Formula:
                     [(places[factor], column) for column in range(skip, widths[places[factor]])]
                     for factor, skip in block.items()
                 ]
-                if not self._members:
+                if not self._has_members:
                     count = len(products) + math.prod(map(len, choices))
                     check_limit("model columns", count, _FEWER)
                 # The first factor varies fastest, as in R.
