@@ -95,3 +95,23 @@ def test_shared_clusters_are_recognised():
     assert any("values of 'family'" in note for note in result.notes)
     apart = rg.compare(DATA, "y", test_data=test.assign(family=test.family + 1000), **options)
     assert apart.record.validation.id == "external"
+
+
+def test_copies_stay_together_among_the_complete_rows():
+    data = DATA[["noise", "w", "y"]].assign(w=DATA.w.where(DATA.index >= 40))
+    data = pd.concat([data, *[data[data.y == 1]] * 4], ignore_index=True)
+    models = {"tree": (DecisionTreeClassifier(), "noise + w")}
+    result = rg.compare(data, "y", models=models, repeats=1, **QUICK)
+    assert result.tables("complete_rows").estimate[0] < 0.6
+
+
+def test_copies_stay_together_in_picking_the_best_marker():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 40))).add_prefix("P")
+    data = noise.assign(y=DATA.y[:200])
+    data = pd.concat([data, *[data[data.y == 1]] * 4], ignore_index=True)
+    screen = rg.markers(data, "y", "P*", bootstrap=0, leaders=2, n_jobs=1)
+    compared = rg.compare(data, "y", models={"none": "1", "best": "best(1, 'P*')"}, **QUICK)
+    gain = compared.get("auc", model="best", reference="none")
+    found = screen.tables("best_marker").set_index("measure").loc["auc"]
+    assert has_copies(screen)
+    assert [found.difference, found.se] == pytest.approx([gain.estimate, gain.se])

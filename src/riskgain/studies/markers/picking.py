@@ -16,6 +16,7 @@ from riskgain.studies.markers.one_marker import Screen
 from riskgain.studies.setup.datasets import dataset_of, scheme_for
 from riskgain.studies.setup.incomplete import Incomplete
 from riskgain.studies.setup.inputs import Data
+from riskgain.studies.setup.repeated_rows import with_copies_together
 from riskgain.validation.evaluation import Question, evaluate
 
 _BEST = "best marker"
@@ -25,8 +26,9 @@ _CELLS = 50_000_000
 
 def best_marker(
     screen: Screen, data: Data, ranked: Sequence[Marker], incomplete: Incomplete | None
-) -> Table:
-    """The values of `compare` for the base against the base with `best(1, ...)` of the markers."""
+) -> tuple[Table, list[str]]:
+    """The values of `compare` for the base against the base with `best(1, ...)` of the markers,
+    and any notes on them."""
     plan, base = replace(screen.question.plan, count=0), Regression(BASE, screen.formula)
     others = {own.name: data.formula(own.source) for own in ranked if not own.appended}
 
@@ -39,8 +41,10 @@ def best_marker(
         term = PanelTerm("best", "the screen", 1, 1.0, None, columns, formulas)
         return PanelRegression(_BEST, screen.formula, data.table.column, plan.seed, term)
 
-    dataset = dataset_of(data, screen.design, [base, best_of(ranked)], incomplete)
-    scheme = scheme_for([base, best_of(ranked)], dataset, None, None, None)
+    models = [base, best_of(ranked)]
+    dataset = dataset_of(data, screen.design, models, incomplete)
+    dataset = with_copies_together(data, dataset, models)
+    scheme = scheme_for(models, dataset, None, None, None)
 
     def winners(markers: Sequence[Marker]) -> list[Marker]:
         training = scheme.train(best_of(markers), dataset.patients, None)
@@ -59,4 +63,5 @@ def best_marker(
     rows = [row for finding in evaluation.inference.findings.values() for row in estimates(finding)]
     folds = evaluation.trainings[_BEST].chosen_in_folds
     share = sum(label(ranked[0]) in fold for fold in folds) / len(folds)
-    return best_marker_table(rows, ranked[0].name, share)
+    caveat = "They were kept together only in picking the best: each marker's test counts them all."
+    return best_marker_table(rows, ranked[0].name, share), [f"{n} {caveat}" for n in dataset.notes]

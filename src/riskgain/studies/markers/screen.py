@@ -235,10 +235,12 @@ def _picking(
 ) -> list[Table]:
     try:
         with single_threaded_blas():
-            return [best_marker(screen, comparer.data, usable, gaps)]
+            table, notes = best_marker(screen, comparer.data, usable, gaps)
     except InputError as error:
         comparer.notes.append(f"Picking the best could not be cross-validated. {error.impersonal}")
         return []
+    comparer.notes.extend(notes)
+    return [table]
 
 
 def _record(

@@ -15,9 +15,10 @@ from riskgain.formulas.formula import gaps_of
 from riskgain.models.panel.regression import PanelRegression
 from riskgain.models.specification import Specification
 from riskgain.numerics.jit import Array
+from riskgain.numerics.ranks import dense_ranks
 from riskgain.studies.setup.incomplete import Incomplete, imputable, with_imputations
 from riskgain.studies.setup.inputs import Data
-from riskgain.studies.setup.repeated_rows import overlap_of, trained_on
+from riskgain.studies.setup.repeated_rows import overlap_of, trained_on, with_clusters
 from riskgain.studies.setup.stacked import Stack, refuse_undeclared_stack
 from riskgain.validation.dataset import Dataset
 from riskgain.validation.scheme import Scheme
@@ -67,7 +68,13 @@ def complete_part(data: Data, dataset: Dataset, columns: Sequence[str]) -> Datas
     unused = np.ones(len(data.table), bool)
     places = dataset.selection.of(np.arange(len(unused)))
     unused[places[~dataset.patients.imputed.lacking(columns, len(places))]] = False
-    return _selected(data, dataset.design, {"a predictor": unused})
+    part = _selected(data, dataset.design, {"a predictor": unused})
+    if (clusters := dataset.patients.cohort.clusters) is None:
+        return part
+    # The design does not know of the clusters that copies of a row were joined into.
+    by_row = np.zeros(len(unused))
+    by_row[places] = clusters
+    return with_clusters(part, dense_ranks(part.selection.of(by_row)))
 
 
 def _selected(data: Data, design: Design, gaps: Mapping[str, Array]) -> Dataset:

@@ -44,17 +44,22 @@ def with_copies_together(data: Data, dataset: Dataset, models: Sequence[Specific
     units = _joined(links)
     if units.max() + 1 == cohort.units:
         return dataset
-    cohort = replace(cohort, clusters=units)
     note = (
         f"{copies:,} rows are copies of others. Each was kept in the fold of its original, and "
         "intervals count them as one patient. If they were added to balance the classes, take "
         "them out: they also distort the risks."
     )
+    return replace(with_clusters(dataset, units), notes=[note])
+
+
+def with_clusters(dataset: Dataset, clusters: Array) -> Dataset:
+    """The same patients in other clusters, which are numbered from 0 without gaps."""
+    patients = dataset.patients
+    cohort = replace(patients.cohort, clusters=clusters)
     return replace(
         dataset,
         selection=replace(dataset.selection, cohort=cohort),
         patients=Patients(cohort, patients.rows, patients.imputed),
-        notes=[note],
     )
 
 
