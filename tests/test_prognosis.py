@@ -75,3 +75,16 @@ def test_published_figures(figures):
 def test_refusals(options, message):
     with pytest.raises(rg.InputError, match=message):
         rg.prognosis(normal_groups(200), GROUPS, "x", **options)
+
+
+def test_values_may_be_any_iterable():
+    data = normal_groups(300)
+    data["sign"] = np.where(data["x"] > 1, "high", "low")
+    for marker, given, listed in [("sign", {"low"}, ["low"]), ("x", iter([0, 1]), [0, 1])]:
+        found, expected = (rg.prognosis(data, GROUPS, marker, values=v) for v in (given, listed))
+        assert found.rows == expected.rows and found.record.settings["values"] == listed
+
+
+def test_chances_of_groups_in_no_order_ask_for_the_order():
+    with pytest.raises(rg.InputError, match="order="):
+        rg.pdi(rg.Groups([0, 1, 2]), np.eye(3))

@@ -161,7 +161,9 @@ def left_out(design: Design, selection: Selection) -> list[str]:
 def _chance_columns(arrays: dict[str, Any], outcome: Groups) -> dict[str, Any]:
     columns: dict[str, Any] = {}
     for name, matrix in arrays.items():
-        if np.ndim(matrix) != 2 or np.shape(matrix)[1] != len(outcome.order or ()):
+        if np.ndim(matrix) != 2 or (
+            outcome.order is not None and np.shape(matrix)[1] != len(outcome.order)
+        ):
             raise InputError(
                 f"With groups, {name} needs a column of chances for each group, in their order."
             )

@@ -1,6 +1,6 @@
 """`prognosis`: what does this marker value say about this patient?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -80,6 +80,8 @@ def prognosis(
         raise InputError(
             "With data, give the groups (or a binary outcome) and the marker's column."
         )
+    if isinstance(values, Iterator | Set):
+        values = list(values)
     table = Data(data, as_outcome(outcome), {}, [marker], reading)
     return _from_data(table, marker, values, prevalence, level, reading)
 

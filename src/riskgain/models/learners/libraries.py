@@ -46,9 +46,10 @@ class Adapter(ABC):
 
     def _refuse_late_horizon(self, last: float) -> None:
         if max(self.horizons) > last:
+            rounded = float(f"{last:.2g}")
             raise InputError(
                 f"The horizon {max(self.horizons):g} is past the follow-up that {self.name!r} was "
-                f"fitted on, which ends at about {last:.2g}. Check that both have the same unit."
+                f"fitted on, which ends at about {rounded:g}. Check that both have the same unit."
             )
 
 
