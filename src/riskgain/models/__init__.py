@@ -1,1 +1,1 @@
-"""Formulas and the models fitted from them."""
+"""Every kind of model: supplied risks, regressions, panels and learners; and imputation."""

@@ -233,10 +233,8 @@ class _Hazards(Family):
             self.kind, self.causes = "cox", [cause(partial(risk_sets, cohort, EVENT), None)]
         elif cohort.fine_gray:
             cohort = with_censoring_strata(cohort, columns)
-            self.kind, self.causes = (
-                "fine_gray",
-                [cause(partial(incidence_risk_sets, cohort), None)],
-            )
+            self.kind = "fine_gray"
+            self.causes = [cause(partial(incidence_risk_sets, cohort), None)]
         else:
             # An offset is a model of the event, and says nothing of the other causes.
             self.kind = "cause_specific"

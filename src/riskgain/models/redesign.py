@@ -32,12 +32,8 @@ def with_design(model: FittedModel, matrix: Matrix, fits: list[Solution]) -> Fit
 def fitted_on(model: FittedModel, matrix: Matrix) -> FittedModel:
     """The model fitted to other values of its columns, from its own fit."""
     other = with_design(model, matrix, [])
-    other.fits = other.family.fit(model.masses, _starts(model), EXACT)
+    other.fits = other.family.fit(model.masses, [fit.warm_start for fit in model.fits], EXACT)
     return other
-
-
-def _starts(model: FittedModel) -> list[Array | None]:
-    return [None if fit.diverged[0] else fit.coefficients[0] for fit in model.fits]
 
 
 class BlockFit:
@@ -55,7 +51,7 @@ class BlockFit:
         ]
         fits = [
             self._fit([family.likelihoods[part] for family in families], each, masses, start)
-            for part, start in enumerate(_starts(model))
+            for part, start in enumerate(fit.warm_start for fit in model.fits)
         ]
         self.failed = np.any([fit.unconverged for fit in fits], axis=0)
         self.separated = np.any([fit.diverged for fit in fits], axis=0)

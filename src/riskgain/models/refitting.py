@@ -20,7 +20,7 @@ class Refitter:
     tilts: list[Array] | None = None
 
     def __call__(self, masses: Masses, tolerance: float = FOR_RESAMPLES) -> Refit:
-        starts = [None if fit.diverged[0] else fit.coefficients[0] for fit in self.fits]
+        starts = [fit.warm_start for fit in self.fits]
         fits = self.family.fit(masses, starts, tolerance, self.tilts)
         failed = np.any([fit.unconverged for fit in fits], axis=0)
         for fit, own in zip(fits, self.fits, strict=True):

@@ -2,8 +2,8 @@
 
 A *block* is an array with one row for each resample. A block of one row stands for all of them,
 so kernels read row `r % len(block)`. A *signed* mass is positive for an event and negative for a
-non-event. Numba's cache does not see other files change, so kernels call helpers from their own
-file only, apart from the two of `intrinsics`.
+non-event. Numba's cache does not see other files change, so delete the `__pycache__` folders after
+editing what other files' kernels call: `intrinsics`, and `accumulate` in `likelihoods`.
 """
 
 from collections.abc import Callable

@@ -33,6 +33,11 @@ class Solution:
     #: The rows at hand say nothing of some direction, as when a category is absent.
     singular: Array
 
+    @property
+    def warm_start(self) -> Array | None:
+        """Where a refit may start: at the first resample's coefficients, if they are finite."""
+        return None if self.diverged[0] else self.coefficients[0]
+
 
 def maximise(
     derivatives: Derivatives,

@@ -19,8 +19,8 @@ def score_tests(
     free: FittedModel, likelihood: RowLikelihood, markers: Standardised, groups: Sequence[range]
 ) -> tuple[Array, Array]:
     """Each group of columns' statistic and degrees of freedom; robust where the fit's tests are."""
-    parameters = free.family.parameters(free.fits, free.masses)
-    eta, known = parameters[1][0][0], len(likelihood.free)
+    _, (etas,) = free.family.parameters(free.fits, free.masses)
+    eta, known = etas[0], len(likelihood.free)
     statistics, df = np.zeros(len(groups)), np.zeros(len(groups), int)
     for batch in _batches(groups):
         first, last = groups[batch[0]].start, groups[batch[-1]].stop

@@ -20,6 +20,8 @@ from riskgain.tables import InputTable, ReadOptions, open_table
 from riskgain.tables.columns import Column
 from riskgain.typing import Reading as Reading
 
+OUTCOME_ROLES = ("outcome", "status", "time", "start")
+
 
 class Data:
     """A table, with the roles that its columns play in a study.
@@ -95,7 +97,7 @@ class Data:
 
     @property
     def outcome_names(self) -> list[str]:
-        return self.names_of("outcome", "status", "time", "start")
+        return self.names_of(*OUTCOME_ROLES)
 
     def formula(self, text: Any) -> Formula:
         if not isinstance(text, str):

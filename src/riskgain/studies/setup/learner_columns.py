@@ -9,7 +9,7 @@ import numpy as np
 
 from riskgain.errors import InputError
 from riskgain.formulas.patterns import matching
-from riskgain.studies.setup.inputs import Data
+from riskgain.studies.setup.inputs import OUTCOME_ROLES, Data
 from riskgain.tables.columns import Column
 
 # What riskgain, pandas, Arrow, R and Stata call a column of row numbers, or one with no name.
@@ -19,12 +19,11 @@ _ROW_NAMES = re.compile(
     re.IGNORECASE,
 )
 _FEWEST_ROWS, _FEWEST_REPEATED = 20, 101
-_OUTCOME_ROLES = ("outcome", "status", "time", "start")
 
 
 def every_column(name: str, data: Data, reserved: Sequence[Any]) -> tuple[list[str], list[str]]:
     """The columns of a learner that came with none, and what to tell the user of them."""
-    outcome = [data.roles[role] for role in data.roles if role in _OUTCOME_ROLES]
+    outcome = [data.roles[role] for role in data.roles if role in OUTCOME_ROLES]
     if not all(isinstance(given, str) for given in outcome):
         raise InputError(f"With the outcome as an array, give {name!r} as (learner, columns).")
     columns, numbering = _usable(data.table.names, data, reserved)
