@@ -286,3 +286,17 @@ def test_folds_keep_clusters_whole_and_share_out_events():
     assert np.ptp(np.bincount(assign_folds(Cohort(codes), 10, [0]), codes)) <= 1
     folds = assign_folds(Cohort(codes, clusters=pd.factorize(data.family)[0]), 10, [0])
     assert (pd.Series(folds).groupby(data.family).nunique() == 1).all()
+
+
+@pytest.mark.parametrize(
+    ("status", "competing"), [("died", None), ("status", None), ("status", "fine-gray")]
+)
+def test_a_stratum_with_no_event_by_the_horizon_is_pointed_out(status, competing):
+    data, outcome = simulate(), rg.Survival("time", status, 1, event=1, competing=competing)
+    options = {"models": ["x + strata(site)"], "bootstrap": 0, "measures": "brier"}
+    assert not any("risk of 0" in note for note in rg.compare(data, outcome, **options).notes)
+    data.loc[data.index[data.time > 1][:20], "site"] = "east"
+    result = rg.compare(data, outcome, **options)
+    assert result.predict({"x": 1, "site": "east"}).iloc[0, 0] == 0
+    (note,) = (note for note in result.notes if "risk of 0" in note)
+    assert "east" in note and "north" not in note

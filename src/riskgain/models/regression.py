@@ -1,13 +1,14 @@
 """A formula, fitted by maximum likelihood."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from riskgain.cohort.coding import EVENT
-from riskgain.cohort.cohort import Masses
+from riskgain.cohort.cohort import Cohort, Masses
 from riskgain.cohort.patients import Patients, Rows
+from riskgain.formulas.categories import Categories
 from riskgain.formulas.formula import Coding, Formula, Matrix
 from riskgain.measures.views import Nesting, Predictions
 from riskgain.models.extremes import extreme_value_notes
@@ -26,6 +27,7 @@ from riskgain.records import ModelInfo
 from riskgain.tables.columns import Column
 
 _EVENTS_PER_PARAMETER = 10
+_MOST_NAMED = 5
 
 
 class Regression(Specification):
@@ -185,6 +187,8 @@ class RegressionTraining(Training):
         if dropped := ", ".join(repr(basis.names[place]) for place in basis.dropped):
             yield f"In {name!r}, {dropped} was left out: these rows cannot tell it from the rest."
         yield from _separation_notes(name, model.separating)
+        if model.matrix.strata is not None and cohort.horizon is not None:
+            yield from _eventless_strata_notes(name, model.matrix.strata, cohort)
         timed, count = cohort.time is not None, model.slope_count
         events = np.count_nonzero(cohort.ends_in_fits(EVENT)) if timed else cohort.class_sizes.min()
         if events < _EVENTS_PER_PARAMETER * count:
@@ -217,6 +221,23 @@ class _InAnotherSet(RegressionTraining):
 
     def _refit(self, masses: Masses) -> Refit:
         return self.model.refit(masses)
+
+
+def some_of(names: Sequence[str]) -> str:
+    """The first few names, quoted, and the number of the others."""
+    shown, rest = ", ".join(map(repr, names[:_MOST_NAMED])), len(names) - _MOST_NAMED
+    return f"{shown} and {rest:,} more" if rest > 0 else shown
+
+
+def _eventless_strata_notes(name: str, strata: Categories, cohort: Cohort) -> Iterator[str]:
+    sizes, events = np.bincount(strata.codes), np.bincount(strata.codes, cohort.failed)
+    if len(eventless := np.flatnonzero((sizes > 0) & (events == 0))):
+        yield (
+            f"In {name!r}, no event by {cohort.horizon:g} was seen in "
+            f"{'the stratum' if len(eventless) == 1 else 'the strata'} "
+            f"{some_of([strata.labels[place] for place in eventless])}, so everyone there gets a "
+            "risk of 0. Join small levels of strata() to others."
+        )
 
 
 def _separation_notes(name: str, separating: list[Coefficient]) -> Iterator[str]:

@@ -15,7 +15,7 @@ from riskgain.models.panel.candidates import Candidates, Fill, PanelMember, fill
 from riskgain.models.panel.likelihood import likelihood_of
 from riskgain.models.panel.penalised import Penalised, Shrunk
 from riskgain.models.panel.score_tests import score_tests, strongest
-from riskgain.models.regression import Regression, RegressionFit, RegressionTraining
+from riskgain.models.regression import Regression, RegressionFit, RegressionTraining, some_of
 from riskgain.models.specification import Coefficient, Specification, Training
 from riskgain.numerics.jit import Array
 from riskgain.numerics.sums import ratio
@@ -23,7 +23,7 @@ from riskgain.numerics.wide import Standardised
 from riskgain.records import ModelInfo
 from riskgain.tables.columns import Column
 
-_MOST_NAMED = 5
+_MOST_EXTREMES = 5
 
 
 class PanelRegression(Specification):
@@ -137,16 +137,16 @@ class PanelTraining(Training):
         if term.count and len(self.chosen) < term.count:
             yield f"In {name!r}, only {len(self.chosen)} of the markers add to the other terms."
         if candidates.constant:
-            yield f"{name!r} leaves out what does not vary: {_some(candidates.constant)}."
+            yield f"{name!r} leaves out what does not vary: {some_of(candidates.constant)}."
         if gaps := candidates.gaps:
             worst = max(gaps, key=gaps.__getitem__)
             yield (
-                f"In {name!r}, gaps in {_some(list(gaps))} were filled with the training rows' "
+                f"In {name!r}, gaps in {some_of(list(gaps))} were filled with the training rows' "
                 f"median or commonest category. {worst!r} lacks the most: {gaps[worst]:,} values."
             )
         if self.patients.cohort.competes_in_fits:
             yield f"Under competing risks, {term.kind}() makes every formula a Fine–Gray model."
-        yield from candidates.extremes[:_MOST_NAMED]
+        yield from candidates.extremes[:_MOST_EXTREMES]
         free = self._free
         yield from RegressionTraining(free.specification, free.patients, None, self._model).notes()
 
@@ -221,8 +221,3 @@ def _as_fitted(patients: Patients) -> Patients:
     if cohort.competes_in_fits and not cohort.fine_gray:
         cohort = replace(cohort, fine_gray=True)
     return Patients(cohort, patients.rows)
-
-
-def _some(names: Sequence[str]) -> str:
-    shown, rest = ", ".join(map(repr, names[:_MOST_NAMED])), len(names) - _MOST_NAMED
-    return f"{shown} and {rest:,} more" if rest > 0 else shown
