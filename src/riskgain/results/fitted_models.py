@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from riskgain.inference import intervals
-from riskgain.measures.views import Predictions
 from riskgain.models.learners.fitted import SuppliedModel
 from riskgain.models.regression import RegressionFit
 from riskgain.models.saving import saved_fit
@@ -16,7 +15,7 @@ from riskgain.numerics.jit import Array
 from riskgain.records import Record, Table
 from riskgain.records.estimate import finite
 from riskgain.records.record import Cell
-from riskgain.results.prediction import LiveFit, columns_of
+from riskgain.results.prediction import LiveFit, by_horizon, columns_of
 from riskgain.results.terms import DesignSlopes, spline_curves, term_tests
 from riskgain.validation.evaluation import Evaluation
 
@@ -79,16 +78,12 @@ def _risks(evaluation: Evaluation) -> Iterator[tuple[str, Array]]:
         for name in names:
             if horizons and not analysis.models[name].predictions.is_risk:
                 continue
-            own = _by_horizon(analysis.models[name].predictions, horizons)
+            own = by_horizon(analysis.models[name].predictions, horizons)
             for label, risks in columns_of(name, own, horizons, groups).items():
                 mean = means.get(label)
                 # A supplied column may be the user's own array, which they may go on to change.
                 means[label] = risks.copy() if mean is None else mean + (risks - mean) / count
     yield from means.items()
-
-
-def _by_horizon(predictions: Predictions, horizons: list[float]) -> list[Predictions]:
-    return [*map(predictions.earlier, horizons[:-1]), predictions]
 
 
 def _training_tests(evaluation: Evaluation) -> Table:

@@ -1,14 +1,12 @@
 """A result's models, applied to new patients."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from riskgain.cohort import checks
 from riskgain.cohort.patients import Patients, Rows
 from riskgain.errors import InputError, suggestion
 from riskgain.formulas.categories import levels_present
@@ -16,15 +14,15 @@ from riskgain.formulas.equation import gaps_in
 from riskgain.formulas.saving import restored_categories
 from riskgain.formulas.syntax import written_number
 from riskgain.measures.views import Predictions
-from riskgain.models.equations import WITH_EQUATION, equation_of
 from riskgain.models.learners.fitted import FITTED
 from riskgain.models.panel.candidates import filled
 from riskgain.models.regression import RegressionFit
-from riskgain.models.saving import coding_of, restored_fits
+from riskgain.models.saving import restored_fits
 from riskgain.models.specification import Fit, Specification
 from riskgain.numerics.jit import Array
 from riskgain.records import ModelInfo, Record
 from riskgain.records.saved_fit import SavedFit
+from riskgain.results.refusals import checking, refuse_without_models, why_unsaved
 from riskgain.tables import InputTable, ReadOptions, open_table
 from riskgain.tables.columns import Column
 from riskgain.typing import Reading
@@ -59,6 +57,11 @@ class LiveFit:
         return cls(fit, saved.columns, {n: (np.nanmin(x), np.nanmax(x)) for n, x in values})
 
 
+def by_horizon(predictions: Predictions, horizons: Sequence[float]) -> list[Predictions]:
+    """The predictions at each horizon, from those at the last."""
+    return [*map(predictions.earlier, horizons[:-1]), predictions]
+
+
 def columns_of(
     name: str, found: Sequence[Predictions], horizons: Sequence[float], groups: Sequence[str]
 ) -> dict[str, Array]:
@@ -69,32 +72,6 @@ def columns_of(
         return {name: found[0].values[0]}
     pairs = zip(horizons, found, strict=True)
     return {f"{name} at {written_number(horizon)}": own.values[0] for horizon, own in pairs}
-
-
-def equation(record: Record, name: str | None, horizon: float | None, digits: int | None) -> str:
-    """The equation of one of a record's models."""
-    _refuse_without_models(record, record.fits or _kind_of(record, name) == "estimator")
-    if digits is not None:
-        digits = checks.whole_number("digits", digits, 1)
-    written = [fit.name for fit in record.fits if fit.kind != "column"]
-    if name is None and len(written) != 1:
-        raise InputError(f"Name the model. {suggestion('', written)}")
-    name = written[0] if name is None else name
-    saved = next((fit for fit in record.fits if fit.name == name), None)
-    if reason := _why_no_equation(record, name, saved):
-        raise InputError(f"{name!r} has no equation: {reason}.")
-    assert saved is not None
-    if horizon is not None and horizon not in saved.horizons:
-        held = ", ".join(map(written_number, saved.horizons))
-        remedy = f"Choose from: {held}." if held else "Leave horizon= out."
-        raise InputError(f"{name!r} has no risk at the horizon {horizon!r}. {remedy}")
-    if saved.kind == "equation":
-        if digits is not None:
-            raise InputError(f"{name!r} was supplied, and is given back whole. Leave digits= out.")
-        return saved.equation or ""
-    with _checking(name):
-        place = -1 if horizon is None else saved.horizons.index(horizon)
-        return equation_of(saved, coding_of(saved), place, digits)
 
 
 def predict(
@@ -112,7 +89,7 @@ def predict(
         known = ["models", "keep", *Reading.__annotations__]
         raise InputError(f"predict has no option {option!r}. {suggestion(option, known)}")
     predictor = _Predictor(record, live, [models] if isinstance(models, str) else models)
-    keep = [keep] if isinstance(keep, str) else list(keep)
+    keep = [keep] if isinstance(keep, str) else list(() if keep is None else keep)
     # These say what the values mean, and so hold for any file of the same study.
     carried = {key: record.settings.get(key) for key in ("missing", "below_limit")}
     options: dict[str, Any] = {**carried, **reading}
@@ -139,11 +116,11 @@ class _Predictor:
         self.saved = {fit.name: fit for fit in record.fits}
         #: The supplied models whose risks others read as a column, by that column's name.
         self._computed = {own.known_as: own for own in live.values() if own.known_as}
-        _refuse_without_models(record, self.saved or live)
+        refuse_without_models(record, self.saved or live)
         usable = [model.name for model in record.models if model.name in {*self.saved, *live}]
         for name in models or ():
             if name not in usable:
-                raise InputError(f"{name!r} cannot predict: {_why_unsaved(record, name)}.")
+                raise InputError(f"{name!r} cannot predict: {why_unsaved(record, name)}.")
         self.names = usable if models is None else list(dict.fromkeys(models))
         #: Models that rest on a supplied column, which new patients often lack.
         self._optional: set[str] = set()
@@ -157,7 +134,7 @@ class _Predictor:
             if set(usable) <= self._optional:
                 self._optional = set()
             self.notes += [
-                f"{model.name!r} is left out: {_why_unsaved(record, model.name)}."
+                f"{model.name!r} is left out: {why_unsaved(record, model.name)}."
                 for model in record.models
                 if model.name not in usable and _is_python_object(model)
             ]
@@ -207,7 +184,7 @@ class _Predictor:
             raise InputError(f"No row has all the columns of {name!r}: {_first_few(live.columns)}.")
         predictions = live.fit.predict(rows.subset(complete))
         horizons = self.record.settings["horizons"] if predictions.at_horizon else []
-        each = [*map(predictions.earlier, horizons[:-1]), predictions]
+        each = by_horizon(predictions, horizons)
         for label, values in columns_of(name, each, horizons, []).items():
             found[label] = np.full(len(rows), np.nan)
             found[label][complete] = values
@@ -242,7 +219,7 @@ class _Predictor:
         complete = np.flatnonzero(~lacking)
         _refuse_unseen(saved, rows)
         self._count_outside(saved, rows)
-        with _checking(name):
+        with checking(name):
             fits, found = self._fits(saved), dict[str, Array]()
             width = 1 + (len(saved.design.products) if saved.design else 0)
             batch = max(_BATCH_CELLS // width, 1000)
@@ -306,67 +283,5 @@ def _refuse_unseen(saved: SavedFit, rows: Rows) -> None:
                 )
 
 
-def _refuse_without_models(record: Record, held: object) -> None:
-    if held:
-        return
-    if record.study != "compare":
-        raise InputError(f"A result of {record.study} holds no model. Fit one with compare.")
-    unsaved = ("risk", "score", "estimator", "conditional_logistic")
-    if any(model.kind not in unsaved for model in record.models):
-        raise InputError(
-            "This result holds no model: it was saved in format 1, by riskgain 0.1.0, which kept "
-            "only the coefficients. Run compare again."
-        )
-    name = record.models[0].name if record.models else ""
-    raise InputError(f"This result holds no model. {name!r}: {_why_unsaved(record, name)}.")
-
-
 def _is_python_object(model: ModelInfo) -> bool:
     return model.kind == "estimator" or (model.kind == "risk" and model.source.startswith(FITTED))
-
-
-def _kind_of(record: Record, name: str | None) -> str | None:
-    return next((model.kind for model in record.models if model.name == name), None)
-
-
-def _why_unsaved(record: Record, name: str) -> str:
-    kinds = {model.name: model.kind for model in record.models}
-    if name not in kinds:
-        raise InputError(f"There is no model {name!r}. {suggestion(str(name), kinds)}")
-    if kinds[name] == "conditional_logistic":
-        return "a fit within matched sets has no intercept, and so gives no risk"
-    if kinds[name] == "score":
-        return "it is a supplied score, which riskgain did not compute"
-    if kinds[name] == "risk":
-        return "it was supplied as values or as a Python object, and neither is saved"
-    return "it is a Python object, and a saved result keeps only formulas and equations"
-
-
-def _why_no_equation(record: Record, name: str, saved: SavedFit | None) -> str | None:
-    if saved is None:
-        return _why_unsaved(record, name)
-    if saved.kind == "column":
-        return "it is a supplied column"
-    if saved.kind == "cause_specific":
-        return (
-            "the risk from cause-specific models is an integral over time. Use predict, or fit a "
-            'Fine–Gray model: competing="fine-gray" (--competing fine-gray)'
-        )
-    if saved.groups:
-        return "it gives a chance for each group, and not one risk. Use predict"
-    if saved.kind in WITH_EQUATION and saved.kind != "logistic" and not saved.horizons:
-        return "a risk needs the time that it is for. Run compare with horizon="
-    return None
-
-
-@contextmanager
-def _checking(name: str) -> Iterator[None]:
-    """A saved file may have been edited."""
-    try:
-        yield
-    except InputError:
-        raise
-    except (ValueError, IndexError, TypeError, AttributeError) as error:
-        raise InputError(
-            f"The saved model {name!r} is damaged ({error}). Run compare and save it again."
-        ) from error

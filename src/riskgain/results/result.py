@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -92,9 +93,9 @@ class Result:
         >>> result.equation(digits=3)
         'expit(-8.03 + 0.0393*glu + 0.0726*bmi)'
         """
-        from riskgain.results import prediction
+        from riskgain.results.equation import equation
 
-        return prediction.equation(self.record, model, horizon, digits)
+        return equation(self.record, model, horizon, digits)
 
     def predict(
         self,
@@ -329,7 +330,7 @@ def _points(curve: Curve) -> dict[str, list[float | None]]:
 
 
 def _matches(held: Any, wanted: Any) -> bool:
-    if isinstance(held, float) and not isinstance(wanted, str):
+    if isinstance(held, float) and isinstance(wanted, Real):
         return math.isclose(held, wanted, rel_tol=1e-7)
     return held is not None and str(held) == str(wanted)
 
