@@ -12,6 +12,7 @@ from riskgain.records import Table
 from riskgain.records.estimate import finite
 
 NO_INTERVAL = "Too few events or clusters carry it for an interval."
+SEPARATES = "It separates the outcome, so it has no finite ratio."
 
 
 def ratio_kind(cohort: Cohort) -> str:
@@ -33,9 +34,7 @@ def coefficients(trainings: Mapping[str, Training], level: float) -> Table:
         cohort = model.patients.cohort
         for term, outcome, value, se, _, df in model.coefficients():
             if value is None:
-                rest: list[Any] = [None] * 4 + [
-                    "It separates the outcome, so it has no finite ratio."
-                ]
+                rest: list[Any] = [None, None, None, None, SEPARATES]
             elif se is None:
                 rest = [*exponentiated(value, np.nan, level, np.inf), None]
             else:

@@ -12,7 +12,13 @@ from riskgain.records import Curve, Estimate, Record, Table
 from riskgain.results import coefficients, curves, impact, rows, sites, tables
 from riskgain.results.across_sets import mean_curves, mean_table
 from riskgain.results.characteristics import characteristics
-from riskgain.results.missing import imputation_notes, imputation_settings, missing_tables
+from riskgain.results.missing import (
+    imputation_notes,
+    imputation_settings,
+    missing_tables,
+    predictors_of,
+    samples_of,
+)
 from riskgain.results.notes import evaluation_notes
 from riskgain.results.policies import policies
 from riskgain.results.sample import describe_sample, versions
@@ -138,15 +144,9 @@ def _overall_risks(evaluation: Evaluation) -> dict[float | None, float]:
 
 
 def _characteristics(evaluation: Evaluation) -> Table:
-    dataset, training = evaluation.dataset, evaluation.scheme.training
-    samples = {"analysed": dataset.patients}
-    if training:
-        samples = {"training": training.patients, "test": dataset.patients}
-    # The smallest models go first, so that a panel of markers cannot crowd out the base.
-    used = sorted((own.specification.predictors for own in evaluation.trainings.values()), key=len)
-    columns = [column for predictors in used for column in predictors]
-    subgroups = [own.name for role, own in dataset.design.columns.items() if role.startswith("by")]
-    return characteristics(samples, [*subgroups, *columns])
+    columns = evaluation.dataset.design.columns
+    subgroups = [own.name for role, own in columns.items() if role.startswith("by")]
+    return characteristics(samples_of(evaluation), [*subgroups, *predictors_of(evaluation)])
 
 
 def _single_markers(evaluation: Evaluation, rows: Rows) -> Iterator[tuple[str, tuple[str, Array]]]:

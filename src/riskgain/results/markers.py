@@ -75,7 +75,7 @@ def ratios(
             note=coefficients.NO_INTERVAL if np.isnan(df) else None,
         )
         if value is None or se is None:
-            yield replace(row, note="It separates the outcome, so it has no finite ratio.")
+            yield replace(row, note=coefficients.SEPARATES)
             continue
         units = {"": 1.0, "_per_sd": spread} if len(added) == 1 else {"": 1.0}
         for suffix, unit in units.items():

@@ -36,11 +36,16 @@ def samples_of(evaluation: Evaluation) -> dict[str, Patients]:
     return {"training": training.patients, "test": judged} if training else {"analysed": judged}
 
 
+def predictors_of(evaluation: Evaluation) -> list[str]:
+    """The smallest model's go first, so that a panel of markers cannot crowd out the base."""
+    used = sorted((own.specification.predictors for own in evaluation.trainings.values()), key=len)
+    return list(dict.fromkeys(name for columns in used for name in columns))
+
+
 def missing_tables(evaluation: Evaluation) -> list[Table]:
     """The tables `missing` and `incomplete_patients`, if anything was imputed."""
     samples = {name: own for name, own in samples_of(evaluation).items() if own.imputed}
-    used = sorted((own.specification.predictors for own in evaluation.trainings.values()), key=len)
-    names = list(dict.fromkeys(name for columns in used for name in columns))
+    names = predictors_of(evaluation)
     gaps = Table("missing", ["sample", "column", "role", "missing", "share", "values"], [])
     columns = ["sample", "variable", "level", "kind", "complete", "incomplete", "difference"]
     differences = Table("incomplete_patients", columns, [])
@@ -94,10 +99,10 @@ def imputation_notes(evaluation: Evaluation) -> Iterator[str]:
         elif evaluation.validation.id == "corrected":
             yield _OWN_SETS.format("correction for optimism")
     for patients in samples_of(evaluation).values():
-        for name, places in patients.imputed.gaps.items() if patients.imputed else ():
-            if isinstance(patients.imputed, ChainedSets) and len(places) > _MOSTLY_MISSING * len(
-                patients
-            ):
+        if not isinstance(patients.imputed, ChainedSets):
+            continue
+        for name, places in patients.imputed.gaps.items():
+            if len(places) > _MOSTLY_MISSING * len(patients):
                 yield (
                     f"{name!r} was measured in only {len(patients) - len(places):,} of "
                     f"{len(patients):,} rows. The results hold if who was measured depended only "
