@@ -241,3 +241,10 @@ def test_png_is_at_300_dpi(tmp_path):
 def test_a_result_without_figures_says_so(tmp_path):
     with pytest.raises(InputError, match="no figures"):
         save(replace(case("from_table"), tables=[]), tmp_path / "fig.png")
+
+
+def test_the_methods_name_an_elastic_net(tmp_path):
+    result = rg.compare(
+        rg.example("pima"), "type", models="lasso(glu, bmi, alpha=0.5)", folds=3, repeats=1
+    )
+    assert "given an elastic-net" in result.save(tmp_path / "net.md")[0].read_text("utf-8")

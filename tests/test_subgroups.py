@@ -157,3 +157,11 @@ def test_imputed_sets_keep_each_subgroups_curves_apart():
     curves = result.curves("decision")
     overall = set(curves.threshold[curves.subgroup.isna()])
     assert set(curves.threshold) == overall
+
+
+def test_risks_that_run_backwards_in_a_subgroup_are_not_called_too_extreme():
+    data = cohort()
+    women = data.sex == "F"
+    data.loc[women, "new"] = np.sort(data.new[women])[::-1][data.new[women].rank().astype(int) - 1]
+    said = " ".join(str(rg.compare(data, "y", risks="new", by="sex", bootstrap=50)).split())
+    assert "Where sex is F, the risks from new are no higher where the true risk is higher" in said

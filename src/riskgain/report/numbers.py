@@ -151,6 +151,13 @@ def estimate_in_words(row: Estimate, interval: str, *, signed: bool = False) -> 
     return estimate(row, signed=signed).replace(" (", f", {interval} ").removesuffix(")")
 
 
+def per_thousand_with_interval(row: Estimate, interval: str = "") -> str:
+    """`3.1 (0.4 to 5.8)`, in 1,000 patients. `interval` is any words before the limits."""
+    value, lower, upper = map(per_thousand, (row.estimate, row.lower, row.upper))
+    shown, limits = fixed(value, 1) or "n/a", span(lower, upper, 1)
+    return f"{shown} ({f'{interval} {limits}'.lstrip()})" if limits else shown
+
+
 def per_thousand(share: float | None) -> float | None:
     """A share of all patients as a number in 1,000."""
     return None if share is None else 1000 * share

@@ -240,21 +240,15 @@ def extra_events(lookup: Lookup, pair: Comparison) -> str:
     if not rows:
         return ""
     first, *others = evenly_spaced(rows, 3)
+    extra = numbers.per_thousand_with_interval
     found = [
-        f"{_per_thousand(first, f'{lookup.interval} ')} if one acts at a risk of "
-        + numbers.threshold(first.at),
-        *(f"{_per_thousand(row, '')} at {numbers.threshold(row.at)}" for row in others),
+        f"{extra(first, lookup.interval)} if one acts at a risk of {numbers.threshold(first.at)}",
+        *(f"{extra(row)} at {numbers.threshold(row.at)}" for row in others),
     ]
     caveat = f" (these cuts are {NOT_CLINICAL})" if lookup.cuts_caveat else ""
     return (
         f"Extra events found per 1,000 patients at no extra false alarms: {listing(found)}{caveat}."
     )
-
-
-def _per_thousand(row: Estimate, interval: str) -> str:
-    value, lower, upper = map(numbers.per_thousand, (row.estimate, row.lower, row.upper))
-    bounds = numbers.span(lower, upper, 1)
-    return numbers.fixed(value, 1) + (f" ({interval}{bounds})" if bounds else "")
 
 
 def _who_moves(lookup: Lookup, pair: Comparison) -> str:

@@ -58,22 +58,28 @@ def _clearly_off(lookup: Lookup, measure: str, model: str) -> Estimate | None:
     return None if low <= row.estimate <= high else row
 
 
+def fault(row: Estimate, value: str) -> str:
+    """What an O/E or a calibration slope says of the risks. `value` is its estimate in words."""
+    if row.measure == "oe_ratio":
+        side, decimals = ("low", 1) if float(row) > 1 else ("high", 2)
+        times = numbers.fixed(row.estimate, decimals)
+        return f"too {side}: there were {times} times as many events as predicted (O/E {value})"
+    words = "too close to the average" if float(row) > 1 else "too extreme"
+    if float(row) <= 0:
+        words = "no higher where the true risk is higher"
+    return f"{words} (calibration slope {value})"
+
+
 def _miscalibration(lookup: Lookup, model: str) -> str:
-    faults = []
-    if ratio := _clearly_off(lookup, "oe_ratio", model):
-        side, decimals = ("low", 1) if float(ratio) > 1 else ("high", 2)
-        times = numbers.fixed(ratio.estimate, decimals)
-        faults.append(
-            f"too {side}: there were {times} times as many events as "
-            f"predicted (O/E {numbers.estimate_in_words(ratio, lookup.interval)})"
-        )
-    slopes = ("calibration_slope_cox", "calibration_slope")
-    if slope := next(filter(None, (_clearly_off(lookup, name, model) for name in slopes)), None):
-        fault = "too close to the average" if float(slope) > 1 else "too extreme"
-        if float(slope) <= 0:
-            fault = "no higher where the true risk is higher"
-        value = numbers.estimate_in_words(slope, lookup.interval)
-        faults.append(f"{fault} (calibration slope {value})")
+    ratio, cox_slope, slope = (
+        _clearly_off(lookup, measure, model)
+        for measure in ("oe_ratio", "calibration_slope_cox", "calibration_slope")
+    )
+    faults = [
+        fault(row, numbers.estimate_in_words(row, lookup.interval))
+        for row in (ratio, cox_slope or slope)
+        if row
+    ]
     if not faults:
         return ""
     return f"The risks from {phrases.model(lookup, model)} are {'. They are also '.join(faults)}."

@@ -8,8 +8,6 @@ from riskgain.report.content.limits import Limits, first_few
 from riskgain.report.lookup import Lookup
 from riskgain.report.text import counted, listing, sentence
 
-FLOW = "From the rows read to the rows analysed"
-
 
 def describe(lookup: Lookup, limits: Limits) -> list[Block]:
     """The cohort in a paragraph; and where there is room, Table 1 and the flow of rows."""
@@ -97,7 +95,7 @@ def _flow(lookup: Lookup, sample: Sample, limits: Limits) -> list[TextTable]:
     counts = {heading: _counts(lookup, each, [*columns]) for heading, each in samples.items()}
     lines = list(dict.fromkeys(line for steps in counts.values() for line in steps))
     return text_tables(
-        FLOW,
+        "From the rows read to the rows analysed",
         [("Rows", lines)],
         [
             (heading, [numbers.count(steps.get(line, 0)) for line in lines])

@@ -35,11 +35,7 @@ def _who_is_tested(lookup: Lookup, pair: Comparison) -> str:
 
 
 def _per_thousand(row: Estimate | None) -> str:
-    if row is None:
-        return ""
-    value, lower, upper = map(numbers.per_thousand, (row.estimate, row.lower, row.upper))
-    limits = numbers.span(lower, upper, 1)
-    return (numbers.fixed(value, 1) or "n/a") + (f" ({limits})" if limits else "")
+    return numbers.per_thousand_with_interval(row) if row else ""
 
 
 def _needed(row: Estimate | None) -> str:
@@ -73,7 +69,7 @@ def _policy(lookup: Lookup, pair: Comparison) -> str:
     if prevented is None or prevented.estimate is None:
         return text
     share = numbers.threshold(lookup.settings.get("risk_reduction"))
-    change = _per_thousand(prevented).replace("(", f"({lookup.interval} ")
+    change = numbers.per_thousand_with_interval(prevented, lookup.interval)
     text += f" If treatment prevents {share} of events, the events prevented change by {change}"
     if needed and needed.estimate is not None:
         doubt = ", though it may be none" if needed.lower and needed.upper is None else ""

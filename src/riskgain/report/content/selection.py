@@ -100,12 +100,11 @@ def _described(panel: Entry) -> str:
             f"For {panel['model']}, the {panel['chosen']} of {offered} with the best score tests "
             f"given the other terms were fitted without a penalty.{again}"
         )
-    if method == "elastic net":
-        method = f"elastic-net (α = {panel['alpha']:g})"
+    kind = f"an elastic-net (α = {panel['alpha']:g})" if method == "elastic net" else f"a {method}"
     how = "chosen by inner cross-validation" if panel["tuned"] else "fixed beforehand"
     size = "" if panel["penalty"] is None else f" ({panel['penalty']:.3g})"
     return (
-        f"For {panel['model']}, {offered} were standardised and given a {method} penalty{size}, "
+        f"For {panel['model']}, {offered} were standardised and given {kind} penalty{size}, "
         f"{how}; other terms were not penalised.{again}"
     )
 

@@ -7,6 +7,7 @@ from riskgain.report import numbers
 from riskgain.report.blocks import Block, Paragraph, Picture, Section, TextTable, text_tables
 from riskgain.report.catalogue import FIGURES
 from riskgain.report.content import phrases
+from riskgain.report.content.cautions import fault
 from riskgain.report.content.common import meanings
 from riskgain.report.content.estimates import Column, column, footnotes, p_column, tests_table
 from riskgain.report.content.feature import Feature
@@ -109,15 +110,7 @@ def _off(lookup: Lookup, looks: list[Look]) -> str:
     value = numbers.estimate_in_words(row, lookup.interval)
     if len(models) > 1:
         value += f", for {models[-1]}"
-    if row.measure == "oe_ratio":
-        fault = (
-            f"too {'low' if float(row) > 1 else 'high'}: there were "
-            f"{numbers.plain(row.estimate, 2)} times as many events as predicted (O/E {value})"
-        )
-    else:
-        fault = "too close to the average" if float(row) > 1 else "too extreme"
-        fault += f" (calibration slope {value})"
-    return f"W{where[1:]}, the risks from {listing(models, 4)} are {fault}."
+    return f"W{where[1:]}, the risks from {listing(models, 4)} are {fault(row, value)}."
 
 
 def _counts(members: list[Member]) -> list[Column]:
