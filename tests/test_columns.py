@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from riskgain.errors import LIMITS, InputError
+from riskgain.tables import ReadOptions
 from riskgain.tables.cells import TextStyle
 from riskgain.tables.columns import Column, as_columns
 
@@ -198,6 +199,15 @@ def test_extra_missing_codes_match_text_and_numbers():
 )
 def test_a_missing_code_is_read_as_the_cells_are(cells, style, expected):
     assert_array_equal(column(cells, style=style).numbers(), expected)
+
+
+@pytest.mark.parametrize(
+    ("code", "commas"), [("997,998", False), ("-1,-9", True), ("7, 8, 9", True)]
+)
+def test_several_missing_codes_in_one_are_refused(code, commas):
+    with pytest.raises(InputError, match="several codes"):
+        ReadOptions(missing=code).text_style(commas)
+    assert ReadOptions(missing="99,9").text_style(True).missing == ("99,9",)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The options that settle what a file leaves open."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,9 @@ import numpy as np
 
 from riskgain.errors import InputError
 from riskgain.tables.cells import TextStyle, option
+from riskgain.tables.levels import as_number
 
+_SEVERAL_NUMBERS = re.compile(r"-?[\d.]+(, ?-?[\d.]+)+")
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _APPLIES_TO = {
     "sheet": "workbooks",
@@ -65,7 +68,14 @@ class ReadOptions:
     def text_style(self, file_has_decimal_commas: bool = False) -> TextStyle:
         """The options that bear on single cells."""
         commas = file_has_decimal_commas and not self.decimal
-        return TextStyle(self.decimal, self.missing, self.below_limit, commas)
+        style = TextStyle(self.decimal, self.missing, self.below_limit, commas)
+        for code in filter(_SEVERAL_NUMBERS.fullmatch, self.missing):
+            if not (style.expects_commas and as_number(code.replace(",", ".")) is not None):
+                raise InputError(
+                    f"{option('missing', code)} looks like several codes. Give a list, or repeat "
+                    "--missing for each; and write a number with no thousands separator."
+                )
+        return style
 
 
 def _as_codes(given: Any) -> tuple[str, ...]:
