@@ -251,3 +251,8 @@ def test_any_option_is_used_or_refused(options):
     except rg.InputError:
         return
     assert result.rows
+
+
+def test_a_switch_takes_no_words():
+    with pytest.raises(rg.InputError, match="True or False, but got 'no'"):
+        rg.compare(simulate(), "y", risks="new", recalibrate="no")

@@ -113,6 +113,13 @@ def choice(option: str, value: Any, allowed: Iterable[str]) -> str:
     return value
 
 
+def flag(option: str, value: Any) -> bool:
+    """True or false. Python would take "no" for true."""
+    if value is not None and (not np.isscalar(value) or value not in (0, 1)):
+        raise InputError(f"{option} must be True or False, but got {value!r}.")
+    return bool(value)
+
+
 def one_of(option: str, name: Any, known: Iterable[str]) -> str:
     """A name from those in this call."""
     names = list(known)

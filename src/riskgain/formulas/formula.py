@@ -21,7 +21,7 @@ from riskgain.formulas.tokens import Wording, tokenize
 from riskgain.numerics.jit import Array
 from riskgain.tables.columns import Column
 
-__all__ = ["Categories", "Coding", "Formula", "Matrix", "PanelTerm", "gaps_of"]
+__all__ = ["Categories", "Coding", "Formula", "Matrix", "PanelTerm"]
 
 _FEWER = "Use fewer interactions, group the categories, or put the markers in lasso()."
 
@@ -206,11 +206,6 @@ class Formula:
             raise wording.refusal(f"asks for the best {count:,} of {size:,} markers. Ask for fewer")
         label = wording.text[call.start : call.end]
         return PanelTerm(call.value, label, count, alpha, penalty, columns, others)
-
-
-def gaps_of(column: Column) -> Array:
-    """Where a predictor is missing."""
-    return column.missing()
 
 
 def _offsets(calls: list[Node], wording: Wording) -> list[Factor]:

@@ -14,7 +14,6 @@ import numpy as np
 from riskgain.cohort.cohort import Masses
 from riskgain.cohort.patients import Patients, Rows
 from riskgain.errors import InputError
-from riskgain.formulas.formula import gaps_of
 from riskgain.measures.views import Nesting, Predictions
 from riskgain.numerics.jit import Array
 from riskgain.numerics.lazy import lazy
@@ -58,7 +57,7 @@ class Specification(ABC):
 
     def gaps(self, column: Callable[[str], Column]) -> dict[str, Array]:
         """Where each of its columns is missing."""
-        return {name: gaps_of(column(name)) for name in self.columns}
+        return {name: column(name).missing() for name in self.columns}
 
     @abstractmethod
     def train(self, patients: Patients, start: "Training | None" = None) -> "Training":

@@ -104,7 +104,8 @@ def _evaluate(
         raise InputError(f"{measure.id} gives one estimate. For several horizons, use compare.")
     models = {
         name: Model(
-            _predictions(name, values, as_risks, design), fitted_here=bool(given.get("fitted_here"))
+            _predictions(name, values, as_risks, design),
+            fitted_here=checks.flag("fitted_here", given.get("fitted_here")),
         )
         for name in arrays
     }
@@ -201,7 +202,9 @@ def _options(measure: Measure, given: dict[str, Any]) -> Options:
     if measure.id == "detection_rate":
         return Options(at_specificity=checks.proportion("specificity", given["specificity"]))
     chosen: dict[str, Any] = {
-        name: bool(given[name]) for name in ("recalibrate", "standardize") if name in given
+        name: checks.flag(name, given[name])
+        for name in ("recalibrate", "standardize")
+        if name in given
     }
     for name in ("specificity", "sensitivity"):
         if given.get(name) is not None:

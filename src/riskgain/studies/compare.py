@@ -141,7 +141,7 @@ class _Comparison:
         self.plan = inputs.resampling(call.bootstrap, 0, call.seed, call.n_jobs)
         if call.origin is not None:
             checks.choice("origin", call.origin, ("held-out", "fitted-here"))
-        options = Options(recalibrate=bool(call.recalibrate))
+        options = Options(recalibrate=checks.flag("recalibrate", call.recalibrate))
         self.options = with_policy(options, call.test_if, call.risk_reduction)
         gaps = Incomplete.checked(
             call.incomplete, call.auxiliary, call.imputations, call.imputed, self.plan

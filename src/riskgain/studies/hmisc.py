@@ -73,6 +73,7 @@ def rcorrp_cens(
     """
     if method not in (1, 2):
         raise InputError(f"method must be 1 or 2, but got {method!r}.")
+    outx = checks.flag("outx", outx)
     columns = as_columns(
         {"x1": x1, "x2": x2, "time": time} | ({} if event is None else {"event": event})
     )

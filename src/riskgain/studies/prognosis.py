@@ -10,7 +10,6 @@ from riskgain.cohort import checks
 from riskgain.cohort.cohort import Masses
 from riskgain.cohort.outcomes import Binary, Groups, Survival, as_outcome
 from riskgain.errors import InputError, check_limit
-from riskgain.formulas.formula import gaps_of
 from riskgain.inference import posteriors
 from riskgain.measures import shapes
 from riskgain.measures.views import Predictions, View
@@ -92,7 +91,7 @@ def _from_data(
     design, column = table.design(None), table.fetch("marker", marker)
     if column.name in table.outcome_names:
         raise InputError(f"{column.name!r} is the outcome itself, and cannot predict it.")
-    selection = design.select({column.name: gaps_of(column)})
+    selection = design.select({column.name: column.missing()})
     cohort = selection.cohort
     labels = cohort.labels or sorted(
         design.coded.reading, key=lambda k: design.coded.reading[k] == "event"

@@ -119,7 +119,8 @@ def markers(
     'glu'
     """
     plan, level = inputs.resampling(bootstrap, 200, seed, n_jobs), checks.proportion("level", level)
-    ids, options = request.requested_ids(measures), Options(recalibrate=bool(recalibrate))
+    ids, recalibrate = request.requested_ids(measures), checks.flag("recalibrate", recalibrate)
+    options = Options(recalibrate=recalibrate)
     roles = {"weights": weights, "cluster": cluster}
     named = [base, *(text for _, text in inputs.by_name("markers", markers))]
     table = Data(data, as_outcome(outcome), roles, named, reading)
@@ -132,7 +133,7 @@ def markers(
         None if test_data is None else _test_table(test_data, table, screen, named, reading),
         Incomplete.checked(incomplete, auxiliary, imputations, None, plan),
     )
-    shared = roles | {"prevalence": prevalence, "recalibrate": bool(recalibrate), "level": level}
+    shared = roles | {"prevalence": prevalence, "recalibrate": recalibrate, "level": level}
     shared |= {"incomplete": incomplete, "auxiliary": auxiliary, "imputations": imputations}
     shared |= {"bootstrap": plan.count, "seed": plan.seed}
     settings = _settings(screen, table, shared | {"base": base})

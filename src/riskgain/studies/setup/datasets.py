@@ -11,7 +11,6 @@ from riskgain.cohort import checks
 from riskgain.cohort.patients import Patients, Rows
 from riskgain.cohort.selection import Design, merged_gaps
 from riskgain.errors import InputError, check_limit
-from riskgain.formulas.formula import gaps_of
 from riskgain.models.panel.regression import PanelRegression
 from riskgain.models.specification import Specification
 from riskgain.numerics.jit import Array
@@ -126,7 +125,7 @@ def external_scheme(
     def has_column(name: str) -> bool:
         if name in rows.filled:
             return True
-        return data.has(name) and not rows.take(gaps_of(data.column(name))).any()
+        return data.has(name) and not rows.take(data.column(name).missing()).any()
 
     seen = trained_on(models, training.patients, judged.patients, has_column)
     overlap = overlap_of((data, training.patients), (tested_data, judged.patients), fitted)

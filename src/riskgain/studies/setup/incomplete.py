@@ -11,7 +11,7 @@ from riskgain.cohort import checks
 from riskgain.cohort.imputed import Spread
 from riskgain.cohort.patients import Patients
 from riskgain.errors import InputError, check_limit
-from riskgain.formulas.formula import Formula, gaps_of
+from riskgain.formulas.formula import Formula
 from riskgain.formulas.tokens import quoted_name
 from riskgain.inference.bootstrap import Resampling
 from riskgain.inference.workers import spread_over_workers
@@ -109,7 +109,7 @@ def with_imputations(
 
     def gaps_in(names: Sequence[str]) -> dict[str, Any]:
         found = {
-            name: np.flatnonzero(observed.rows.take(gaps_of(data.column(name)))) for name in names
+            name: np.flatnonzero(observed.rows.take(data.column(name).missing())) for name in names
         }
         return {name: places for name, places in found.items() if len(places)}
 

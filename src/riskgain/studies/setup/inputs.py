@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from riskgain.cohort import checks
-from riskgain.cohort.outcomes import Outcome
+from riskgain.cohort.outcomes import Binary, Groups, Outcome, Survival
 from riskgain.cohort.selection import Design, design_inputs
 from riskgain.errors import InputError, check_limit
 from riskgain.formulas.equation import Equation
@@ -42,10 +42,12 @@ class Data:
         for option in reading.keys() - Reading.__annotations__.keys():
             if option in ("risk", "score", "model", "cut", "weight", "measure", "value", "pair"):
                 raise InputError(f"There is no option {option!r}. Did you mean '{option}s'?")
-            raise InputError(
-                f"There is no option {option!r}. Those of the outcome, such as horizon= and "
-                "order=, belong to rg.Binary, rg.Survival and rg.Groups."
-            )
+            if any(option in kind.__dataclass_fields__ for kind in (Binary, Survival, Groups)):
+                raise InputError(
+                    f"There is no option {option!r}. Those of the outcome, such as horizon= and "
+                    "order=, belong to rg.Binary, rg.Survival and rg.Groups."
+                )
+            raise InputError(f"There is no option {option!r} in this call. Leave it out.")
         if like and not all(isinstance(role, str) for role in like.roles.values()):
             raise InputError(
                 "With test_data=, give the outcome, weights and clusters by their columns' names."

@@ -9,7 +9,6 @@ from riskgain.cohort.imputed import ImputedSets, Spread
 from riskgain.cohort.patients import Patients, Rows
 from riskgain.cohort.selection import Design
 from riskgain.errors import InputError, check_limit
-from riskgain.formulas.formula import gaps_of
 from riskgain.numerics.jit import Array
 from riskgain.studies.setup.inputs import Data
 from riskgain.tables.columns import Column
@@ -77,7 +76,7 @@ class Stack:
             values = np.nan_to_num(values[places], nan=np.inf)
             lacking = (values != values[0]).any(axis=0)
             if self.original is not None:
-                absent = gaps_of(column)[self.original[chosen]]
+                absent = column.missing()[self.original[chosen]]
                 # A risk that was computed afterwards is empty throughout set 0.
                 lacking |= absent & ~absent.all()
             if lacking.any():
