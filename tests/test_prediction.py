@@ -293,3 +293,9 @@ def test_the_command(command):
     assert found.m.to_numpy() == approx(expected.to_numpy(), nan_ok=True)
     status, _, error = command("predict", "result.json", "new.csv", "--out", "study.csv")
     assert status == 2 and "would be overwritten" in error
+
+
+def test_an_empty_list_of_models_is_refused():
+    data = simulate()
+    with pytest.raises(rg.InputError, match="models= is empty"):
+        fit(data, "binary", "x").predict(data, models=[])

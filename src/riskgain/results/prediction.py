@@ -118,6 +118,8 @@ class _Predictor:
         self._computed = {own.known_as: own for own in live.values() if own.known_as}
         refuse_without_models(record, self.saved or live)
         usable = [model.name for model in record.models if model.name in {*self.saved, *live}]
+        if models is not None and not len(models):
+            raise InputError("models= is empty. Name a model, or leave it out to use them all.")
         for name in models or ():
             if name not in usable:
                 raise InputError(f"{name!r} cannot predict: {why_unsaved(record, name)}.")
