@@ -44,3 +44,13 @@ def test_format_1_gets_the_words_for_its_validation():
     assert record.validation.id == record.settings["validation"] == "corrected"
     assert "optimism" in record.validation.standing
     assert record.validation.sources[0].startswith("Harrell")
+
+
+def test_a_result_is_loaded_from_the_home_folder_as_it_was_saved(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    result = rg.load(FORMAT_1[0])
+    result.save("~/result.json")
+    assert str(rg.load("~/result.json")) == str(result)
+    with pytest.raises(rg.InputError, match="Cannot read"):
+        rg.load("~$result.json")

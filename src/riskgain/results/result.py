@@ -1,6 +1,7 @@
 """What every study returns."""
 
 import math
+import os
 import warnings
 from collections.abc import Sequence
 from dataclasses import fields, replace
@@ -349,7 +350,7 @@ def load(path: FilePath) -> Result:
     >>> round(rg.load("table.json").get("nri"), 2)
     0.13
     """
-    file = Path(path)
+    file = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises on "~$a.json")
     try:
         content = file.read_bytes()
     except OSError as error:
