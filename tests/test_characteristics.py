@@ -101,3 +101,12 @@ def test_with_test_data_both_samples_are_described():
     assert ages["mean"].tolist() == pytest.approx([data.age[:250].mean(), data.age[250:].mean()])
     flow = table(result.record, "From the rows")
     assert ["Analysed", "250", str(len(data) - 250)] in flow.rows
+
+
+def test_of_a_panels_many_candidates_the_chosen_are_described():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(200, 50))).add_prefix("P")
+    data["age"], data["y"] = rng.normal(size=200), data["P49"] + rng.normal(size=200) > 0
+    result = rg.compare(data, "y", models=['age + best(1, "P*")'], repeats=1, bootstrap=0)
+    assert set(result.tables("characteristics")["variable"]) == {"patients", "age", "P49"}
+    assert "2 of the 51 predictors are shown" in repr(table(result.record, "Characteristics"))

@@ -24,7 +24,7 @@ _COLUMNS = [
     *("sample", "kind", "variable", "level", "group", "n", "missing", "share"),
     *("mean", "sd", "median", "lower_quartile", "upper_quartile"),
 ]
-_MOST_VARIABLES = 40
+MOST_VARIABLES = 40
 _MOST_LEVELS = 20
 #: Whole numbers with no more values than this, such as a stage, are counted and not averaged.
 _MOST_CODES = 5
@@ -32,7 +32,7 @@ _MOST_CODES = 5
 
 def characteristics(samples: Mapping[str, Patients], columns: Iterable[str]) -> Table:
     """The table of each sample ("analysed", or "training" and "test"), as it was observed."""
-    names = list(dict.fromkeys(columns))[:_MOST_VARIABLES]
+    names = list(dict.fromkeys(columns))[:MOST_VARIABLES]
     entries = [
         {"sample": sample} | entry
         for sample, patients in samples.items()

@@ -11,7 +11,7 @@ from riskgain.numerics.jit import Array
 from riskgain.records import Curve, Estimate, Record, Table
 from riskgain.results import coefficients, curves, impact, rows, sites, tables
 from riskgain.results.across_sets import mean_curves, mean_table
-from riskgain.results.characteristics import characteristics
+from riskgain.results.characteristics import MOST_VARIABLES, characteristics
 from riskgain.results.missing import (
     imputation_notes,
     imputation_settings,
@@ -22,7 +22,7 @@ from riskgain.results.missing import (
 from riskgain.results.notes import evaluation_notes
 from riskgain.results.policies import policies
 from riskgain.results.sample import describe_sample, versions
-from riskgain.results.selection import selection_tables
+from riskgain.results.selection import selection_tables, unchosen
 from riskgain.results.subgroup_looks import looks_table
 from riskgain.results.subgroup_steps import subgroup_steps
 from riskgain.results.subgroups import heterogeneity, subgroups_table
@@ -146,7 +146,11 @@ def _overall_risks(evaluation: Evaluation) -> dict[float | None, float]:
 def _characteristics(evaluation: Evaluation) -> Table:
     columns = evaluation.dataset.design.columns
     subgroups = [own.name for role, own in columns.items() if role.startswith("by")]
-    return characteristics(samples_of(evaluation), [*subgroups, *predictors_of(evaluation)])
+    names = list(dict.fromkeys([*subgroups, *predictors_of(evaluation)]))
+    if len(names) > MOST_VARIABLES:
+        needless = unchosen(evaluation.trainings.values()).difference(subgroups)
+        names = [name for name in names if name not in needless]
+    return characteristics(samples_of(evaluation), names)
 
 
 def _single_markers(evaluation: Evaluation, rows: Rows) -> Iterator[tuple[str, tuple[str, Array]]]:

@@ -1,7 +1,7 @@
 """The markers that panels chose, and how often the folds chose the same."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from riskgain.models.panel.regression import PanelTraining
 from riskgain.models.specification import Training
@@ -25,6 +25,19 @@ def selection_tables(trainings: Mapping[str, Training]) -> list[Table]:
         Table("selection", _SELECTION, markers),
         Table("panels", _PANELS, [[name, *_summary(own)] for name, own in panels.items()]),
     ]
+
+
+def unchosen(trainings: Iterable[Training]) -> set[str]:
+    """The columns that a panel was offered, and that no model's final fit reads."""
+    offered, read = set[str](), set[str]()
+    for own in trainings:
+        offered.update(own.specification.predictors)
+        read.update(
+            own.fit.coding.columns
+            if isinstance(own, PanelTraining)
+            else own.specification.predictors
+        )
+    return offered - read
 
 
 def _markers(training: PanelTraining) -> Iterator[list[Cell]]:
