@@ -273,3 +273,38 @@ def test_a_supplied_model_against_a_fitted_one_has_one_headline():
         "third (recalibrated) predicts the outcome (y) better"
     )
     assert first_screen(result.record).count("For a fair comparison") == 1
+
+
+def test_a_panel_is_said_to_use_only_the_markers_that_it_chose():
+    models = {"m": "age + best(1, glu, bp, skin)"}
+    result = rg.compare(PIMA, "type", models=models, repeats=1, bootstrap=0)
+    assert "The model m uses age and glu." in first_screen(result.record)
+
+
+@pytest.mark.parametrize(
+    ("measure", "words"),
+    [
+        ("calibration_slope", "(calibration slope at the horizon 0."),
+        ("calibration_slope_cox", "(Cox calibration slope 0."),
+    ],
+)
+def test_a_caution_says_which_of_a_timed_outcomes_slopes_it_quotes(measure, words):
+    time = np.random.default_rng(1).exponential(-1 / np.log1p(-cohort()["true"]))
+    data = cohort() | {"time": np.minimum(time, 2), "died": time < 2}
+    options = {"measures": [measure], "origin": "held-out", "bootstrap": 20, "n_jobs": 1}
+    result = rg.compare(data, rg.Survival("time", "died", 1), risks=["extreme"], **options)
+    assert words in first_screen(result.record)
+
+
+@pytest.mark.parametrize(("measure", "noted"), [("auc", False), ("net_benefit", True)])
+def test_default_cuts_are_noted_only_if_a_measure_uses_them(measure, noted):
+    result = judged(["true"], cuts=None, measures=[measure])
+    assert any("The cuts are" in note for note in result.notes) == noted
+
+
+def test_the_slider_calls_its_counts_apparent_only_beside_corrected_values():
+    def says_apparent(record):
+        return "are apparent" in repr(section(record, "At a risk threshold")[1].grids[0])
+
+    assert says_apparent(added())
+    assert not says_apparent(judged(["third", "true"]).record)

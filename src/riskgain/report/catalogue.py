@@ -99,7 +99,7 @@ FIGURES = {
     ),
     "volcano": Entry(
         lambda lookup: _screened(lookup, lookup.marker_measure),
-        "The size of each marker's effect against the evidence for it, with the leaders labelled.",
+        "The size of each marker's effect against the evidence for it. The strongest are named.",
     ),
     "necessity_sufficiency": Entry(
         lambda lookup: _screened(lookup, "dn1") and _screened(lookup, "ds1"),

@@ -9,6 +9,7 @@ from riskgain.cohort.matching import matched_sets
 from riskgain.cohort.selection import Design
 from riskgain.inference.concentration import concentration
 from riskgain.inference.estimation import Inference
+from riskgain.measures.declare import CUTS
 from riskgain.validation.evaluation import Evaluation
 from riskgain.validation.thresholds import DEFAULT_CUTS
 
@@ -120,5 +121,6 @@ def evaluation_notes(evaluation: Evaluation) -> Iterator[str]:
         )
     yield from design_notes(evaluation.dataset.design, analysis.masses)
     yield from subgroup_notes(evaluation)
-    if evaluation.cuts_from == "default":
+    at_cuts = any(CUTS in slot.measure.needs for slot in evaluation.inference.findings)
+    if at_cuts and evaluation.cuts_from == "default":
         yield DEFAULT_CUTS

@@ -11,6 +11,7 @@ from riskgain.inference.concentration import concentration
 from riskgain.inference.finding import Finding
 from riskgain.numerics.jit import Array
 from riskgain.records import Estimate, Table
+from riskgain.report.content.cautions import TOLERABLE
 from riskgain.results.subgroups import tested_findings
 from riskgain.validation.evaluation import Evaluation
 
@@ -20,8 +21,6 @@ _COLUMNS = [
     *("measure", "model", "reference", "at", "column", "subgroup", "lowest"),
     *("p_value", "adjusted_p", "stands_out"),
 ]
-#: A ratio that should be 1 is of no concern within this range.
-_TOLERABLE = (0.8, 1.25)
 _LEAST_EVENTS = 10
 
 
@@ -123,7 +122,7 @@ def _calibration(evaluation: Evaluation, grouping: Grouping) -> Iterator[Look]:
         for finding, value, z in zip(findings, values, distances, strict=True):
             panel = finding.slot.panel
             if np.isfinite(p_value := float(concentration(panel.masses.cohort).two_sided(z))):
-                matters = not _TOLERABLE[0] <= value <= _TOLERABLE[1]
+                matters = not TOLERABLE[0] <= value <= TOLERABLE[1]
                 yield {
                     "measure": name,
                     "model": model,

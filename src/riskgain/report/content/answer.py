@@ -175,12 +175,14 @@ def _one_pair(lookup: Lookup, limits: Limits, pair: Comparison) -> list[Paragrap
 
 
 def _ingredients(lookup: Lookup, names: list[str]) -> str:
-    """What each fitted model predicts from."""
+    """What each fitted model predicts from. Of a panel's candidates, that is the chosen ones."""
+    panels = {entry["model"] for entry in lookup.entries("panels")}
+    kept = {fit.name: fit.columns for fit in lookup.record.fits if fit.name in panels}
     uses = [
-        f"{phrases.model(lookup, info.name)} uses {phrases.predictors(lookup, info.columns)}"
+        f"{phrases.model(lookup, info.name)} uses {phrases.predictors(lookup, columns)}"
         for info in map(lookup.info, names)
-        if info and info.columns and info.kind not in ("risk", "score") and not info.recalibrates
-        if info.columns != [info.name]
+        if info and info.kind not in ("risk", "score") and not info.recalibrates
+        if (columns := kept.get(info.name, info.columns)) and columns != [info.name]
     ]
     return f"The model {'; '.join(uses)}." if uses else ""
 

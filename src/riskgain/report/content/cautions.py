@@ -12,7 +12,7 @@ from riskgain.report.lookup import Lookup
 from riskgain.report.text import listing
 
 #: A ratio that should be 1 is clearly off outside this range, if its interval excludes 1.
-_TOLERABLE = (0.8, 1.25)
+TOLERABLE = (0.8, 1.25)
 #: Without an interval, only a gross departure counts.
 _TOLERABLE_WITHOUT_INTERVAL = (0.5, 2.0)
 #: A smaller shortfall in net benefit would be printed as 0.0 per 1,000.
@@ -54,7 +54,7 @@ def _clearly_off(lookup: Lookup, measure: str, model: str) -> Estimate | None:
     elif row.lower <= 1 <= row.upper:
         return None
     else:
-        low, high = _TOLERABLE
+        low, high = TOLERABLE
     return None if low <= row.estimate <= high else row
 
 
@@ -67,7 +67,11 @@ def fault(row: Estimate, value: str) -> str:
     words = "too close to the average" if float(row) > 1 else "too extreme"
     if float(row) <= 0:
         words = "no higher where the true risk is higher"
-    return f"{words} (calibration slope {value})"
+    # A timed outcome has two slopes, and a summary's table shows only Cox's.
+    slope = "calibration slope" if row.horizon is None else "calibration slope at the horizon"
+    if row.measure == "calibration_slope_cox":
+        slope = "Cox calibration slope"
+    return f"{words} ({slope} {value})"
 
 
 def _miscalibration(lookup: Lookup, model: str) -> str:

@@ -66,9 +66,12 @@ def _table(lookup: Lookup, curves: list[Curve], gain: Curve | None, cut: float) 
         labels += [f"{label}, per 1,000" for label in _MOVES.values()]
         columns[0][1].extend([""] * (len(labels) - 3))
         columns[1][1].extend(_changes(gain, cut))
+        apparent = (
+            "; the four counts of who changes side are apparent" if lookup.is_corrected else ""
+        )
         notes.append(
             f"Per 1,000 means in 1,000 patients. The last five lines compare {gain.model} with "
-            f"{gain.reference}; the four counts of who changes side are apparent."
+            f"{gain.reference}{apparent}."
         )
     names = " against ".join(curve.model or "" for curve in reversed(curves))
     return text_tables(f"At this threshold: {names}", [("Measure", labels)], columns, notes)
