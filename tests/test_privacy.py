@@ -161,6 +161,18 @@ def test_all_of_a_models_curves_together_isolate_nobody(n, given, tmp_path):
             assert result.curves(kind).query("model == @model")[name].size <= n / 5 + 1
 
 
+@pytest.mark.parametrize("under", [(100, 104), (2, 100), (100, 197)])
+@pytest.mark.parametrize("seed", range(3))
+def test_nor_does_a_step_lie_near_a_cut_that_has_few_patients_beside_it(under, seed, tmp_path):
+    data = simulate(200, seed)
+    risks = np.sort(data.new)
+    cuts = [risks[count - 1 : count + 1].mean() for count in under]
+    result = rg.compare(data, "y", risks="new", cuts=cuts, bootstrap=0)
+    document = json.loads(result.save(tmp_path / "result.json")[0].read_text("utf-8"))
+    for step in pairwise(ranks_told(document, "new", data)):
+        assert step[1] - step[0] >= 5 or set(step) <= {0, *under, 200}
+
+
 def test_nor_do_a_subgroups_curves(tmp_path):
     data = simulate(200)
     result = rg.compare(data, "y", risks=["old", "new"], cuts=0.3, by="site", bootstrap=0)

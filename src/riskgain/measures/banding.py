@@ -30,8 +30,9 @@ def _rows_under(view: View, thresholds: tuple[float, ...]) -> Array:
 
 
 def _at_cuts(view: View, cuts: tuple[float, ...]) -> Bands:
+    """Runs that end at every cut, however short, so that further splits keep clear of each."""
     found = Bands(_ordered(view.predictions))
-    found.split(_rows_under(view, cuts))
+    found.boundaries = sorted({*found.boundaries, *_rows_under(view, cuts).tolist()})
     return found
 
 
@@ -72,14 +73,18 @@ def even_edges(ordered: Array) -> Array:
 @shared
 def bands(view: View) -> Bands:
     """The model's bands. They end where its figures would like to, as far as their size allows."""
+    cuts = view.options.cuts if view.predictions.is_risk else ()
+    found = _at_cuts(view, cuts)
     if view.predictions.is_risk:
-        found = _at_cuts(view, view.options.cuts)
         found.split(_rows_under(view, view.options.grid))
         found.split(tenths(view))
-    else:
-        found = _at_cuts(view, ())
     found.split(found.under(even_edges(found.ordered)))
     found.split_finely()
+    # A cut that would leave a band of under five falls inside one.
+    wide, at_cuts = Bands(found.ordered), _rows_under(view, cuts).tolist()
+    wide.split(at_cuts)
+    refused = set(at_cuts) - set(wide.boundaries)
+    found.boundaries = [place for place in found.boundaries if place not in refused]
     return found
 
 
