@@ -65,7 +65,7 @@ class SetPooling:
         widened /= _mean(np.where(has_interval, se, np.nan))
         finding.lower[:] = finding.estimate - widened * _mean(estimate - lower)
         finding.upper[:] = finding.estimate + widened * _mean(upper - estimate)
-        self._keep_in_bounds(finding)
+        finding.keep_in_bounds(self.options)
 
         # A test may have allowed for more variance than the interval does.
         stricter = np.nan_to_num(_mean(np.abs(estimate / statistic) / np.where(se > 0, se, np.nan)))
@@ -89,14 +89,6 @@ class SetPooling:
         if all(other.points == finding.points for other in versions):
             places = typical[: self.resampled].argmax(axis=0)
             finding.notes = [versions[place].notes[point] for point, place in enumerate(places)]
-
-    def _keep_in_bounds(self, finding: Finding) -> None:
-        measure, reference = finding.slot.measure, finding.slot.reference
-        is_difference = reference is not None and not measure.pair
-        bounds = [measure.bounds(self.options, point, is_difference) for point in finding.points]
-        low, high = np.reshape(bounds, (-1, 2)).T
-        for values in (finding.estimate, finding.lower, finding.upper):
-            values.clip(low, high, out=values)
 
 
 def _mean(values: Array) -> Array:

@@ -162,10 +162,7 @@ class Inference:
         if fitted and not optimistic and finding.method != "apparent":
             finding.method = f"apparent; {finding.method}"
 
-        bounds = [measure.bounds(analysis.options, at, len(terms) == 2) for at in finding.points]
-        low, high = np.reshape(bounds, (-1, 2)).T
-        for values in (finding.estimate, finding.lower, finding.upper):
-            values.clip(low, high, out=values)
+        finding.keep_in_bounds(analysis.options)
         finding.withhold(np.isnan(finding.estimate) | (measure.interval == "none"))
         fixed = finding.se < _ZERO
         same = fixed & (np.abs(finding.estimate) < _ZERO) & (contrast is not None)
@@ -259,10 +256,7 @@ class Inference:
             overall = difference([self.deviations[term][1] for term in terms])
             se = np.maximum(se, intervals.moments(overall)[2])
             finding.note("Its p-value also allows for chance in the coefficients.", se > finding.se)
-        finding.statistic[:] = np.where(same, 0, finding.estimate / se)
-        design = concentration(finding.slot.panel.masses.cohort)
-        for point, df in enumerate(finding.variance_df):
-            finding.p_value[point] = design.at_most(df).two_sided(finding.statistic[point])
+        finding.set_test(np.where(same, 0, finding.estimate / se))
 
     def _floor_where_slope_may_be_zero(self) -> None:
         """A model that may carry no information may explain none, whatever the resamples say."""

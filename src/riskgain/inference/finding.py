@@ -6,7 +6,9 @@ import numpy as np
 
 from riskgain.inference import intervals
 from riskgain.inference.analysis import Slot
+from riskgain.inference.concentration import concentration
 from riskgain.measures.declare import Point
+from riskgain.measures.views import Options
 from riskgain.numerics.jit import Array
 
 
@@ -46,6 +48,17 @@ class Finding:
             for point in range(len(self.notes)) if where is None else where.nonzero()[0]:
                 self.notes[point].append(text)
 
+    def critical_values(self, level: float) -> Array:
+        """How many standard errors each point's interval reaches."""
+        design = concentration(self.slot.panel.masses.cohort)
+        return np.array([design.at_most(df).critical_value(level) for df in self.variance_df])
+
+    def set_test(self, z: Array) -> None:
+        """Take each point's statistic, and give it its two-sided p-value."""
+        design, self.statistic[:] = concentration(self.slot.panel.masses.cohort), z
+        for point, df in enumerate(self.variance_df):
+            self.p_value[point] = design.at_most(df).two_sided(z[point])
+
     def set_limits(self, critical: Array | float) -> None:
         """Reach this many standard errors each way, on the scale that suits the measure."""
         own, half = self.slot.reference is None, critical * self.se
@@ -55,6 +68,15 @@ class Finding:
             )
         else:
             self.lower[:], self.upper[:] = self.estimate - half, self.estimate + half
+
+    def keep_in_bounds(self, options: Options) -> None:
+        """Hold the estimates and their limits within the measure's range."""
+        measure = self.slot.measure
+        is_difference = self.slot.reference is not None and not measure.pair
+        bounds = [measure.bounds(options, point, is_difference) for point in self.points]
+        low, high = np.reshape(bounds, (-1, 2)).T
+        for values in (self.estimate, self.lower, self.upper):
+            values.clip(low, high, out=values)
 
     def withhold(self, where: Array | None = None, why: str | None = None) -> None:
         """Take away the interval of all points, or of some."""

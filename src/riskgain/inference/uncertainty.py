@@ -4,7 +4,6 @@ import numpy as np
 
 from riskgain.inference import intervals
 from riskgain.inference.analysis import Analysis, Panel, Slot
-from riskgain.inference.concentration import concentration
 from riskgain.inference.finding import Finding, difference
 from riskgain.numerics.jit import Array
 
@@ -30,10 +29,7 @@ class ClosedForm:
             finding.note("Its variance cannot be estimated.", np.isnan(finding.se))
         else:
             self._from_influence(finding, terms)
-        design = concentration(cohort)
-        critical = np.array(
-            [design.at_most(df).critical_value(level) for df in finding.variance_df]
-        )
+        critical = finding.critical_values(level)
         finding.set_limits(critical)
         if measure.interval == "wilson" and len(terms) == 1:
             limits = intervals.wilson(finding.estimate, finding.se, critical)
