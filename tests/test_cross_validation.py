@@ -150,3 +150,59 @@ def test_formulas_can_be_cross_validated_for_every_outcome(outcome):
     result = rg.compare(simulate(), OUTCOMES[outcome], **options)
     assert result.verdict("x + m + site") == "gain"
     assert result.rows == rg.compare(simulate(), OUTCOMES[outcome], n_jobs=1, **options).rows
+
+
+def test_a_repeat_without_an_interval_is_allowed_for_or_explained():
+    options = {"models": ["x", "x + noise"], "folds": 5, "cuts": [0.05, 0.5], "bootstrap": 0}
+    for seed in range(3):
+        result = rg.compare(
+            simulate(150, seed), "y", measures=["sensitivity", "nri", "auc"], **options
+        )
+        for row in result.rows:
+            assert (row.lower is not None) == bool(row.se)
+            assert row.lower is not None or row.note
+            assert row.estimate == 0 or "do not differ" not in (row.note or "")
+
+
+def test_models_that_agree_only_in_the_first_repeat_are_not_identical():
+    models = {"old": "x", "new": "x + lasso(noise, penalty=0.05)"}
+    options = {"models": models, "folds": 4, "measures": ["auc", "brier"], "bootstrap": 0}
+    data, verdicts = simulate(200, 1), set()
+    for seed in (3, 10):
+        result = rg.compare(data, "y", seed=seed, **options)
+        differ = result.get("brier", "new", reference="old").estimate != 0
+        assert (result.verdict("new") == "identical") != differ
+        verdicts.add(result.verdict("new"))
+    assert verdicts == {"identical", "unclear"}
+
+
+def test_one_pass_over_stacked_sets_doubles_the_variance_in_each():
+    data = simulate(300)
+    nudged = data.assign(m=data.m + 1e-6 * (data.index == 0))
+    options = {"models": ["x", "x + m"], "folds": 5, "repeats": 1, "measures": "auc"}
+    errors = [
+        rg.compare(
+            pd.concat([own.assign(imp=number + 1) for number, own in enumerate(sets)]),
+            "y",
+            imputed="imp",
+            **options,
+        )
+        .get("auc", "x + m", reference="x")
+        .se
+        for sets in ([data, nudged], [data, nudged, data, nudged])
+    ]
+    assert errors[0] == approx(errors[1])
+
+
+def test_clusters_that_stand_out_cost_degrees_of_freedom_under_cross_validation_too():
+    data = simulate().assign(ward=np.arange(400) % 25)
+    data["new"] = data.new.where(data.ward < 2, data.old)
+    data["marker"] = data.m * (data.ward < 2)
+    options = {"cluster": "ward", "measures": "brier", "bootstrap": 0}
+    supplied = {"risks": ["old", "new"], "origin": "held-out", **options}
+    plain = rg.compare(data, "y", **supplied).get("brier", "new", reference="old")
+    result = rg.compare(data, "y", models=["x"], folds=5, **supplied)
+    assert result.get("brier", "new", reference="old").p_value == approx(plain.p_value)
+    result = rg.compare(data, "y", models=["x", "x + marker"], folds=5, **options)
+    fitted = result.get("brier", "x + marker", reference="x")
+    assert (fitted.upper - fitted.estimate) / fitted.se > 2.2

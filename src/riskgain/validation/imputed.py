@@ -110,7 +110,11 @@ class SetAnalyses:
 
     def _like_first(self, models: Mapping[str, Model]) -> Analysis:
         known = self.first[0].models
-        placed = {n: replace(own, fitted_here=known[n].fitted_here) for n, own in models.items()}
+        # As in the first set, the pooled model is no fit on all rows to compare the folds' with.
+        placed = {
+            name: replace(own, fitted_here=known[name].fitted_here, on_all_rows=None)
+            for name, own in models.items()
+        }
         return self.first[0].with_models(merge_identical(placed))
 
     def _by_rubin(self, wanted: Wanted, level: float) -> Inference:

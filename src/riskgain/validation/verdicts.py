@@ -29,10 +29,11 @@ def verdict(inference: Inference, contrast: Contrast, chosen_cuts: bool) -> Comp
     analysis, names = inference.analysis, (contrast.model, contrast.reference)
     nested, alpha = contrast.nesting is not None, 1 - inference.level
     new, old = (analysis.models[name].predictions for name in names)
-    if np.array_equal(new.values, old.values):
+    own, basis = _findings_of(inference, contrast), set(basis_of(analysis))
+    # The predictions are one repeat's or one imputed set's, and the findings are those of all.
+    differing = {f.slot.measure.id for f in own if (np.abs(f.apparent) > 0).any()}
+    if np.array_equal(new.values, old.values) and not differing & basis:
         return Comparison(*names, "identical", nested)
-    own = _findings_of(inference, contrast)
-    basis = set(basis_of(analysis))
     if nested or not chosen_cuts:
         basis.discard("net_benefit")
     if contrast.calibration_differs:
@@ -43,7 +44,8 @@ def verdict(inference: Inference, contrast: Contrast, chosen_cuts: bool) -> Comp
         found = _from_nested_test(contrast, test, gains, alpha)
     else:
         found = _from_differences(names, gains, alpha)
-        if new.probabilities is None and np.array_equal(ranking(new).dense(), ranking(old).dense()):
+        alike = new.probabilities is None and not differing & {"auc", "c_harrell"}
+        if alike and np.array_equal(ranking(new).dense(), ranking(old).dense()):
             return replace(found, verdict="same_ranking", nested=nested)
     if contrast.judged_by:
         why = f"Its verdict is against {contrast.judged_by}, so that recalibration earns no credit."

@@ -12,11 +12,10 @@ from riskgain.cohort.folds import assign_folds, most_folds
 from riskgain.cohort.patients import Patients
 from riskgain.inference.analysis import Analysis, Model
 from riskgain.inference.bootstrap import Resampling
-from riskgain.inference.concentration import concentration
 from riskgain.inference.estimation import Inference
 from riskgain.inference.finding import Finding
 from riskgain.inference.pooling import infer_each, pooled, stacked
-from riskgain.measures.views import Predictions
+from riskgain.measures.views import Options, Predictions
 from riskgain.models.specification import Specification, Training
 from riskgain.numerics.sums import ratio
 from riskgain.records import Validation
@@ -92,7 +91,7 @@ class CrossValidation(Scheme):
             _average(finding, repeats)
             if slot.reference is not None and self._learned.keys() & {slot.model, slot.reference}:
                 unsteady = unsteadiness(slot.model, slot.reference)
-                _allow_for_training(finding, unsteady, analyses[0], level)
+                _allow_for_training(finding, unsteady, analyses[0].options, level)
             _retest(finding)
 
         return pooled(infer_each(analyses, wanted, plan, level), combine)
@@ -124,38 +123,41 @@ class CrossValidation(Scheme):
 
 
 def _average(finding: Finding, repeats: Sequence[Finding]) -> None:
-    for field in ("apparent", "estimate", "lower", "upper"):
-        getattr(finding, field)[:] = stacked(repeats, field).mean(axis=0)
-    finding.se[:] = np.sqrt(np.square(stacked(repeats, "se")).mean(axis=0))
+    estimates, errors = stacked(repeats, "estimate"), stacked(repeats, "se")
+    # Two models may agree in one repeat, as when nobody crosses a cut, and differ in another.
+    exact = (errors == 0) & (errors != 0).any(axis=0)
+    for field in ("lower", "upper"):
+        getattr(finding, field)[:] = np.where(exact, estimates, stacked(repeats, field)).mean(
+            axis=0
+        )
+    finding.apparent[:] = stacked(repeats, "apparent").mean(axis=0)
+    finding.estimate[:] = estimates.mean(axis=0)
+    finding.se[:] = np.sqrt(np.square(errors).mean(axis=0))
+    if all(repeat.points == finding.points for repeat in repeats):
+        finding.variance_df = np.median(stacked(repeats, "variance_df"), axis=0)
+        # The notes are those of a repeat that leaves it without an interval, or else that has one.
+        telling = np.where(np.isnan(errors), 2, errors > 0).argmax(axis=0)
+        finding.notes = [repeats[place].notes[point] for point, place in enumerate(telling)]
 
 
 def _allow_for_training(
-    finding: Finding, unsteady: Instability, analysis: Analysis, level: float
+    finding: Finding, unsteady: Instability, options: Options, level: float
 ) -> None:
-    slot = finding.slot
     stretch = np.sqrt(unsteady.factor(np.nan_to_num(ratio(finding.estimate, finding.se, 0))))
     finding.se *= stretch
     if finding.noise is not None:
         finding.noise = finding.noise * stretch[:, None]
-    half = concentration(slot.panel.masses.cohort).critical_value(level) * finding.se
-    half[np.isnan(finding.lower)] = np.nan
-    bounds = [
-        slot.measure.bounds(analysis.options, p, not slot.measure.pair) for p in finding.points
-    ]
-    low, high = np.reshape(bounds, (-1, 2)).T
-    finding.lower[:] = np.clip(finding.estimate - half, low, high)
-    finding.upper[:] = np.clip(finding.estimate + half, low, high)
+    finding.set_limits(np.where(np.isnan(finding.lower), np.nan, finding.critical_values(level)))
+    finding.keep_in_bounds(options)
     if finding.method:
         finding.method = f"{finding.method.removesuffix(' percentile')}, allowing for training"
 
 
 def _retest(finding: Finding) -> None:
     """Test the pooled difference, where the first repeat's was tested."""
-    tested, cohort = np.isfinite(finding.p_value), finding.slot.panel.masses.cohort
     with np.errstate(all="ignore"):
         z = np.where(finding.estimate == 0, 0, finding.estimate / finding.se)
-    finding.statistic[:] = np.where(tested, z, np.nan)
-    finding.p_value[:] = concentration(cohort).two_sided(finding.statistic)
+    finding.set_test(np.where(np.isfinite(finding.p_value), z, np.nan))
 
 
 def _take_middle_test(finding: Finding, repeats: Sequence[Finding]) -> None:
