@@ -143,3 +143,8 @@ def test_equally_good_formulas_rarely_differ_in_idi():
         result = rg.compare(data, "y", models=["a", "b"], measures="idi", bootstrap=100)
         rejected += result.get("idi").p_value < 0.05
     assert rejected <= 7
+
+
+def test_a_nested_pair_without_its_test_is_told_how_to_get_it():
+    result = rg.compare(simulate(), "y", models=["x", "x + m"], measures="auc", bootstrap=20)
+    assert "Add lr_test to measures=" in result.record.comparisons[0].why

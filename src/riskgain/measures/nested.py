@@ -16,7 +16,7 @@ def _has_likelihood(pair: Pair) -> bool:
 
 
 def _ratio_is_the_test(pair: Pair) -> bool:
-    return _has_likelihood(pair) and pair.nesting is not None and pair.nesting.ratio_is_the_test
+    return pair.nesting is not None and pair.nesting.test == "lr_test"
 
 
 def _with_df(statistic: Array | float | None, df: int) -> Array:

@@ -186,6 +186,12 @@ class Nesting:
     ratio_denominator: float = np.inf
     wald_denominator: float = np.inf
 
+    @property
+    def test(self) -> str:
+        """The id of the one that a verdict rests on."""
+        by_ratio = self.likelihood_ratio is not None and self.ratio_is_the_test
+        return "lr_test" if by_ratio else "wald_test"
+
 
 @dataclass(eq=False)
 class Change:

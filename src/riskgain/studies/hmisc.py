@@ -8,7 +8,7 @@ from riskgain.cohort.cohort import time_order
 from riskgain.cohort.outcomes import as_outcome
 from riskgain.errors import InputError
 from riskgain.measures.improve_prob import hmisc_improvement
-from riskgain.measures.paired_concordance import hmisc_concordance
+from riskgain.measures.rcorrp_cens import hmisc_concordance
 from riskgain.results.labelled import Labelled
 from riskgain.studies.arrays import left_out, select_arrays
 from riskgain.tables.columns import as_columns

@@ -78,8 +78,10 @@ def _nested_test(findings: list[Finding], contrast: Contrast) -> Finding | None:
 
 def _why_untested(contrast: Contrast, findings: list[Finding]) -> str:
     notes = (note for finding in findings for note in finding.notes[0] if "p-value" in note)
-    usual = contrast.untested or "None of the measures that a claim may rest on has a p-value."
-    return next(notes, usual)
+    usual = "None of the measures that a claim may rest on has a p-value."
+    if contrast.nesting and not any(own.slot.measure.family == "tests" for own in findings):
+        return f"Nested models are judged by their test. Add {contrast.nesting.test} to measures=."
+    return next(notes, contrast.untested or usual)
 
 
 def _sign(finding: Finding) -> int:
