@@ -51,6 +51,7 @@ def functions(data):
             outcome = groups if measure.for_groups else timed if TIMES in measure.needs else data.y
             options = {"at": 0.2} if measure.points is at_cuts else {}
             options |= {"reference": data.old} if measure.pair else {}
+            options |= {"risk_reduction": 0.2} if "risk_reduction" in takes else {}
             options |= (
                 {"bootstrap": RESAMPLES} if "bootstrap" in takes and not measure.closed_form else {}
             )

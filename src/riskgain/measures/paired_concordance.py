@@ -18,8 +18,8 @@ def _difference_ranks(x1: Array, x2: Array) -> Array:
     """Ranks of x1 − x2, where differences that are equal but for rounding are tied."""
     difference, size = x1 - x2, np.abs(x1) + np.abs(x2)
     order = rank(difference).order
-    gaps = np.diff(np.take_along_axis(difference, order, axis=1), prepend=-np.inf)
-    noise = np.take_along_axis(size, order, axis=1) * 2**-51
+    places = order + np.arange(len(order))[:, None] * order.shape[1]
+    gaps, noise = np.diff(difference.take(places), prepend=-np.inf), size.take(places) * 2**-51
     noise[:, 1:] += noise[:, :-1]
     return Ranking(order, gaps > noise).dense()
 

@@ -18,10 +18,15 @@ def _run_end(starts: Array, low: int) -> int:
 
 
 @inlined
-def _gather(tied: Array, place: Array, low: int, high: int, classes: Array, weight: Array) -> None:
+def _fetch_ahead(place: Array, high: int, classes: Array, weight: Array) -> None:
     ahead = place[min(high + _AHEAD, len(place) - 1)]
     prefetch(classes, ahead)
     prefetch(weight, ahead)
+
+
+@inlined
+def _gather(tied: Array, place: Array, low: int, high: int, classes: Array, weight: Array) -> None:
+    _fetch_ahead(place, high, classes, weight)
     for g in range(len(tied)):
         tied[g] = 0.0
     for i in range(low, high):
@@ -51,6 +56,7 @@ def ordered_chains(
                 for j in range(k + 1):
                     before[run, j] = chain[j]
             if high == low + 1:
+                _fetch_ahead(place, high, classes, share)
                 chain[classes[place[low]] + 1] += chain[classes[place[low]]] * share[place[low]]
             else:
                 _gather(tied, place, low, high, classes, share)
@@ -79,6 +85,7 @@ def chain_placements(
     while low < len(place):
         high, after = _run_end(starts, low), len(above) - 1 - run
         if high == low + 1:
+            _fetch_ahead(place, high, classes, placements)
             g = classes[place[low]]
             placements[place[low]] = below[run, g] * above[after, k - 1 - g]
         else:

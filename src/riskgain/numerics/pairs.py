@@ -12,17 +12,14 @@ _BITS = np.uint64(4)
 _AHEAD = 24
 
 
-@inlined
 def _new_tree(size: int) -> tuple[Array, Array]:
-    """The tree for ranks up to and including `size`, and where each of its levels starts."""
-    levels = 1
-    while size >> (4 * levels):
-        levels += 1
-    starts, total = np.empty(levels, np.uint64), 0
-    for level in range(levels):
-        starts[level] = total
-        total += (size >> (4 * level + 4)) + 1
-    return np.zeros(total * LANES), starts
+    """Room for the ranks up to and including `size`, and where each of its levels starts.
+
+    NumPy asks the system for large pages, which random access needs; a kernel's arrays get none.
+    """
+    levels = max(-(-size.bit_length() // 4), 1)
+    ends = np.cumsum([0] + [(size >> (4 * level + 4)) + 1 for level in range(levels)])
+    return np.empty(ends[-1] * LANES), ends[:-1].astype(np.uint64)
 
 
 @inlined
@@ -50,21 +47,25 @@ def stage_balance(ranks: Array, stages: Array, weights: Array, asked: Array, lat
     """
     out = np.zeros((3, max(len(ranks), len(weights)), len(stages)))
     step = -1 if later else 1
-    _sweep(ranks, stages, weights, np.flatnonzero(asked)[::step].copy(), step, out)
+    queries, tree = np.flatnonzero(asked)[::step].copy(), _new_tree(int(ranks.max(initial=0)) + 1)
+    _sweep(ranks, stages, weights, queries, step, tree, out)
     return out
 
 
 @kernel
 def _sweep(
-    ranks: Array, stages: Array, weights: Array, queries: Array, step: int, out: Array
+    ranks: Array,
+    stages: Array,
+    weights: Array,
+    queries: Array,
+    step: int,
+    room: tuple[Array, Array],
+    out: Array,
 ) -> None:
-    n = len(stages)
+    n, (tree, starts) = len(stages), room
     for r in range(out.shape[1]):
         rank, weight = ranks[r % len(ranks)], weights[r % len(weights)]
-        size = 0
-        for i in range(n):
-            size = max(size, rank[i] + 1)
-        tree, starts = _new_tree(size)
+        tree[:] = 0.0
         inserted, waiting = 0.0, 0 if step > 0 else n - 1
         for i in queries:
             while stages[waiting] != stages[i]:
@@ -87,19 +88,19 @@ def crossing_pairs(y: Array, stages: Array, asked: Array) -> float:
     Rows come sorted by x and, within its ties, by falling stage; `y` and `stages` are dense ranks.
     Two stages first differ at one bit, so each bit in turn settles its pairs in one sweep over x.
     """
-    count, ranks = 0.0, y.astype(np.uint32)
+    count, ranks, tree = 0.0, y.astype(np.uint32), _new_tree(len(y))
     keys = stages.astype(np.uint32) * np.uint32(2) + asked
     for bit in range(int(stages.max()).bit_length(), 0, -1):
-        count += _pairs_at_bit(ranks, keys, bit)
+        count += _pairs_at_bit(ranks, keys, bit, *tree)
         ranks, keys = _split_at_bit(ranks, keys, bit)
     return count
 
 
 @kernel
-def _pairs_at_bit(ranks: Array, keys: Array, bit: int) -> float:
+def _pairs_at_bit(ranks: Array, keys: Array, bit: int, tree: Array, starts: Array) -> float:
     """A run of rows that share the higher bits outranks all runs before it, so one tree serves."""
     n = len(ranks)
-    tree, starts = _new_tree(n)
+    tree[:] = 0.0
     count = inserted = 0.0
     for i in range(n):
         ahead = ranks[min(i + _AHEAD, n - 1)]
