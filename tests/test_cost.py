@@ -1,11 +1,12 @@
 """Small requests that would cost minutes or gigabytes are quick, or quickly refused."""
 
+import gc
 import tracemalloc
 
 import joblib
 import numpy as np
 import pytest
-from cohorts import simulate
+from cohorts import OUTCOMES, simulate
 
 import riskgain as rg
 
@@ -80,3 +81,25 @@ def test_joblibs_multiprocessing_backend_gives_the_same():
     expected = rows()
     with joblib.parallel_config("multiprocessing"):
         assert rows() == expected
+
+
+@pytest.mark.parametrize("outcome", OUTCOMES)
+def test_no_imputed_set_waits_for_the_garbage_collector(outcome):
+    """It counts objects and not bytes, so a cycle would keep every set of a large cohort."""
+    data = simulate()
+    data.loc[::5, "m"] = np.nan
+
+    def run():
+        rg.compare(data, OUTCOMES[outcome], models=["x", "x + m"], imputations=3, bootstrap=0)
+
+    run()
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        run()
+        gc.collect()
+        kinds = {type(each).__name__ for each in gc.garbage}
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+    assert not kinds & {"Basis", "Predictions", "View", "Masses"}

@@ -37,8 +37,8 @@ OUTCOMES = {"binary": "y", "censored": TIMED, "competing": TIMED}
 CUT, MEASURES = 0.25, ["auc", "brier", "net_benefit"]
 #: The number of studies of each procedure under each outcome.
 STUDIES = {
-    "lasso": {"binary": 400, "censored": 300},
-    "best": {"binary": 600, "censored": 400, "competing": 300},
+    "lasso": {"binary": 400, "censored": 250},
+    "best": {"binary": 600, "censored": 300, "competing": 250},
     "forest": {"binary": 500},
 }
 

@@ -93,10 +93,15 @@ class Family(ABC):
     """A regression of a cohort's outcome on a basis."""
 
     kind: RegressionKind
-    likelihoods: list[Likelihood]
 
     def __init__(self, basis: Basis) -> None:
         self.basis = basis
+
+    @property
+    def likelihoods(self) -> Sequence[Likelihood]:
+        """Most are their own. Stored, that cycle would keep each design until a collection."""
+        assert isinstance(self, Likelihood)
+        return [self]
 
     @abstractmethod
     def parameters(self, fits: list[Solution], masses: Masses) -> tuple[Parameters, list[Array]]:
@@ -148,7 +153,7 @@ class _Logistic(Family, Likelihood):
 
     def __init__(self, basis: Basis) -> None:
         super().__init__(basis)
-        self.likelihoods, self.slopes = [self], [Slopes(None, slice(1, None))]
+        self.slopes = [Slopes(None, slice(1, None))]
         self.reach, self.fixed = basis.reach, np.ones(int(basis.has_offset))
 
     def null(self, masses: Masses) -> Array:
@@ -175,7 +180,7 @@ class _Conditional(Family, Likelihood):
 
     def __init__(self, cohort: Cohort, basis: Basis) -> None:
         super().__init__(basis)
-        self.likelihoods, self.slopes = [self], [Slopes(None, slice(None))]
+        self.slopes = [Slopes(None, slice(None))]
         self.reach, self.fixed = basis.reach[1:], np.ones(int(basis.has_offset))
         self.sets = matched_sets(cohort)
         self.x = np.ascontiguousarray(basis.columns[0, 1:].take(self.sets.order, axis=1).T)
@@ -242,7 +247,11 @@ class _Hazards(Family):
                 cause(partial(risk_sets, cohort, EVENT), "event"),
                 cause(partial(risk_sets, cohort, COMPETING), "competing events", offset=0),
             ]
-        self.likelihoods, self._typical = [*self.causes], typical_row(columns)
+        self._typical = typical_row(columns)
+
+    @property
+    def likelihoods(self) -> Sequence[Likelihood]:
+        return self.causes
 
     def parameters(self, fits: list[Solution], masses: Masses) -> tuple[Parameters, list[Array]]:
         pairs = zip(self.causes, fits, strict=True)
@@ -264,7 +273,7 @@ class _Categorical(Family, Likelihood):
     def __init__(self, cohort: Cohort, basis: Basis) -> None:
         super().__init__(basis)
         groups, k = len(cohort.labels), basis.rank
-        self.likelihoods, self.fixed = [self], np.ones(int(basis.has_offset))
+        self.fixed = np.ones(int(basis.has_offset))
         self.model: categorical.Ordinal | categorical.Multinomial
         if not cohort.unordered:
             self.kind = "ordinal"

@@ -1,6 +1,5 @@
 """Judging the models in every imputed set, under any scheme, and pooling what is found."""
 
-import gc
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -75,9 +74,6 @@ class SetAnalyses:
         """An analysis of each version of the predictions in one set."""
         if number == 0 or number in self._kept:
             return self._kept.get(number, self.first)
-        if self.is_large:
-            # An analysis has cycles of references, so the last set's is freed only by collection.
-            gc.collect()
         patients = self.judged.with_rows(self.sets.rows(number))
         trainings = {
             name: own.in_set(patients)

@@ -22,6 +22,10 @@ _ROUGHLY = 0.1
 # The path ends once it is so many penalties past the best, and so much log-likelihood below it.
 _TURNED = ((3, 4.0), (6, 2.0), (15, 0.0))
 _NEGLIGIBLE = 0.01
+# Or once a step adds only this share to what the markers explain in the training rows.
+_EXHAUSTED = 1e-5
+# While a step gains far more than noise could cost, only one penalty in this many is tried.
+_STRIDE = 3
 
 
 @dataclass(frozen=True)
@@ -74,12 +78,20 @@ class Penalised:
 
         net.approach(np.inf, self._tolerance(net) / 10)
         best, highest, start, since = None, held_out(), net.coefficients.mean(axis=0), 0
+        null, explained = net.log_likelihood.sum(), 0.0
+        steep, skipped, stride = 2 + len(self.markers) / 10, 0, 1
         for penalty in self._penalties(net, _STEP if self.alpha >= 0.1 else _LONG_STEP):
+            if (skipped := (skipped + 1) % stride) > 0:
+                continue
             net.approach(penalty, self._tolerance(net))
             value, since = held_out(), since + 1
+            stride = _STRIDE if value - highest > steep * stride else 1
             if value > highest + _NEGLIGIBLE:
                 best, highest, start, since = penalty, value, net.coefficients.mean(axis=0), 0
             if any(since >= steps and value <= highest + _NEGLIGIBLE - by for steps, by in _TURNED):
+                break
+            before, explained = explained, net.log_likelihood.sum() - null
+            if 0 < explained - before < _EXHAUSTED * explained:
                 break
         return best, start
 
