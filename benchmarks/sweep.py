@@ -60,6 +60,7 @@ def functions(data):
                 name,
                 partial(function, outcome, chances if name == "pdi" else data.new, **options),
             )
+    yield "argsort (NumPy's, for scale)", partial(np.argsort, data.new.to_numpy())
     yield "improve_prob", partial(rg.improve_prob, data.old, data.new, data.y)
     for method in (1, 2):
         yield (
