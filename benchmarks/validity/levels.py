@@ -15,6 +15,8 @@ from designs import chosen, publish
 
 CLAIM = "a gain is claimed"
 RIVALS = ("x + m", "x + twin"), ("x + z0 + z1", "x + z2 + z3")
+# Sandwich tests are the nearest to their limit, so they get this many times the studies.
+MORE = dict.fromkeys("fhj", 5)
 
 
 def study(design, seed, bootstrap):
@@ -62,7 +64,7 @@ def main():
         print(f"A gain is claimed in {claimed:.1f}% of null studies.")
         sys.exit(not claimed <= 8)
     for letter, design in zip(options.letters, chosen(options.letters), strict=True):
-        run(design, options.studies)
+        run(design, options.studies * MORE.get(letter, 1))
         if letter == "a":
             for rivals in RIVALS:
                 run(replace(design, rivals=rivals), options.studies // 2, bootstrap=None)
