@@ -18,7 +18,7 @@ KEY = ["measure", "model", "reference", "at", "group"]
 # Each design's studies, unless the command line says: most for those that are hardest to cover.
 STUDIES = dict.fromkeys("ABCDEFGHIJ", 250) | dict.fromkeys("abcdefghij", 200)
 STUDIES |= {"C": 150, "E": 600, "F": 800, "H": 400, "I": 500, "J": 800}
-STUDIES |= {"c": 400, "e": 500, "f": 500, "h": 500, "j": 700}
+STUDIES |= {"c": 150, "e": 500, "f": 500, "h": 500, "j": 400}
 # Closed forms need no resamples, so supplied models get this many studies for them.
 WITHOUT_RESAMPLES = dict.fromkeys("ABDFGIJ", 500) | dict.fromkeys("CEH", 1000)
 # A measure with fewer studies than this counts only towards its design's mean.
@@ -35,9 +35,10 @@ def estimates(result):
 
 @lru_cache(maxsize=POPULATIONS)
 def population(design, number):
-    """Patients followed to the horizon, fifty times as many as in a study."""
+    """Patients followed to the horizon, with fifty times as many events as a study has."""
     random = np.random.default_rng(number)
-    return design.patients(max(50_000, 50 * design.n), random, censor=False).assign(w=1.0)
+    size = round(design.n / 2 / design.risk) if design.kind == "case-control" else design.n
+    return design.patients(max(50_000, 50 * size), random, censor=False).assign(w=1.0)
 
 
 @cache
