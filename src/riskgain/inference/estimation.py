@@ -176,17 +176,16 @@ class Inference:
         """The resamples' deviations, stretched where they are known to vary too little."""
         analysis, measure = self.analysis, terms[0].measure
         deviations = difference([self.deviations[term][0] for term in terms])
-        _, mean, spread = intervals.moments(deviations)
         stretch: Array | float
         if measure.extreme:
             stretch = max(unseen_spread(analysis.subjects[t.panel].views[t.model]) for t in terms)
         elif measure.tuned and not analysis.options.cuts:
             corrections = [self.values[term][0] - self._less_optimism(term, 0) for term in terms]
             doubt = np.square(_CUT_POINT_DOUBT * np.array(corrections)).sum(axis=0)
-            stretch = np.sqrt(1 + ratio(doubt, spread**2, otherwise=0))
+            stretch = np.sqrt(1 + ratio(doubt, intervals.moments(deviations)[2] ** 2, otherwise=0))
         else:
             return deviations
-        return deviations + (stretch - 1) * (deviations - mean)
+        return deviations + (stretch - 1) * (deviations - intervals.moments(deviations)[1])
 
     def _state_value(self, finding: Finding, terms: list[Slot], of_pair: bool) -> None:
         finding.apparent[:] = difference([self.values[term][0] for term in terms])

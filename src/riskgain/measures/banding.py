@@ -25,14 +25,15 @@ def _ordered(predictions: Predictions) -> Array:
     return predictions.values[0].take(ranking(predictions).order[0])
 
 
-def _rows_under(view: View, thresholds: tuple[float, ...]) -> Array:
+def rows_under(view: View, thresholds: tuple[float, ...]) -> Array:
+    """The number of rows whose prediction is under each threshold."""
     return np.searchsorted(_ordered(view.predictions), lowered(thresholds))
 
 
 def _at_cuts(view: View, cuts: tuple[float, ...]) -> Bands:
     """Runs that end at every cut, however short, so that further splits keep clear of each."""
     found = Bands(_ordered(view.predictions))
-    found.boundaries = sorted({*found.boundaries, *_rows_under(view, cuts).tolist()})
+    found.boundaries = sorted({*found.boundaries, *rows_under(view, cuts).tolist()})
     return found
 
 
@@ -40,7 +41,7 @@ def spaced_thresholds(
     risks: Sequence[View], cuts: tuple[float, ...], grid: tuple[float, ...]
 ) -> tuple[float, ...]:
     """The cuts, and each threshold of the grid that no model puts 1 to 4 patients from another."""
-    models = [(_at_cuts(view, cuts), _rows_under(view, grid).tolist()) for view in risks]
+    models = [(_at_cuts(view, cuts), rows_under(view, grid).tolist()) for view in risks]
     kept = list(cuts)
     for place, threshold in enumerate(grid):
         if np.isclose(cuts, threshold, rtol=1e-4, atol=0).any():
@@ -76,12 +77,12 @@ def bands(view: View) -> Bands:
     cuts = view.options.cuts if view.predictions.is_risk else ()
     found = _at_cuts(view, cuts)
     if view.predictions.is_risk:
-        found.split(_rows_under(view, view.options.grid))
+        found.split(rows_under(view, view.options.grid))
         found.split(tenths(view))
     found.split(found.under(even_edges(found.ordered)))
     found.split_finely()
     # A cut that would leave a band of under five falls inside one.
-    wide, at_cuts = Bands(found.ordered), _rows_under(view, cuts).tolist()
+    wide, at_cuts = Bands(found.ordered), rows_under(view, cuts).tolist()
     wide.split(at_cuts)
     refused = set(at_cuts) - set(wide.boundaries)
     found.boundaries = [place for place in found.boundaries if place not in refused]

@@ -93,10 +93,8 @@ def _settled(evaluation: Evaluation) -> dict[str, Any]:
 
 def _tables_and_curves(evaluation: Evaluation) -> tuple[list[Table], list[Curve]]:
     """What describes the judged predictions; or its mean, over imputed sets."""
-    sets, steps = (
-        evaluation.sets,
-        subgroup_steps(evaluation.inference, evaluation.dataset.design.by),
-    )
+    sets = evaluation.sets
+    steps = subgroup_steps(evaluation.inference, evaluation.dataset.design.by)
 
     def of_set(number: int) -> tuple[list[Table], list[Curve]]:
         inference, rows = copy.copy(evaluation.inference), evaluation.dataset.patients.rows

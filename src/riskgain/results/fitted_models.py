@@ -94,11 +94,13 @@ def _training_tests(evaluation: Evaluation) -> Table:
         nesting = model.nesting(reference) or reference.nesting(model)
         if nesting is None or not nesting.df:
             continue
-        if nesting.likelihood_ratio is not None and nesting.ratio_is_the_test:
-            test, method = "lr_test", nesting.ratio_method
+        test = nesting.test
+        if test == "lr_test":
+            assert nesting.likelihood_ratio is not None
+            method = nesting.ratio_method
             statistic, df = float(nesting.likelihood_ratio), nesting.df
         else:
-            test, method = "wald_test", nesting.wald_method
+            method = nesting.wald_method
             statistic, df = float(nesting.wald), nesting.wald_df or nesting.df
         p_value = intervals.nested_p(nesting, by_ratio=test == "lr_test")
         rows.append([*pair, test, finite(statistic), df, finite(p_value), method])

@@ -13,7 +13,7 @@ import numpy as np
 from riskgain.cohort.groupings import Grouping
 from riskgain.inference.analysis import Panel
 from riskgain.inference.estimation import Inference
-from riskgain.measures.banding import even_edges
+from riskgain.measures.banding import even_edges, rows_under
 from riskgain.measures.views import View, categories
 from riskgain.numerics.bands import FEWEST
 from riskgain.numerics.jit import Array
@@ -43,11 +43,11 @@ def _patients_under(inference: Inference, panel: Panel) -> Array:
     """For each model of risk, the patients under each threshold of the grid; and last, all."""
     grid = inference.analysis.options.grid
     counts = [
-        np.bincount(categories(view.predictions, grid)[0], minlength=len(grid) + 1)
+        np.r_[rows_under(view, grid), len(view.cohort)]
         for view in inference.analysis.subjects[panel].views.values()
         if view.predictions.is_risk
     ]
-    return np.cumsum(counts, axis=1)
+    return np.array(counts)
 
 
 def _spaced(under: Array, offered: Array, cuts: Array) -> Array:

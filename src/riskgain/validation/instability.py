@@ -7,14 +7,14 @@ another tells which it is.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from riskgain.inference.analysis import Model
+from riskgain.measures.folds import ranking_by_fold
 from riskgain.measures.views import Predictions
 from riskgain.numerics.jit import Array
-from riskgain.numerics.ranks import rank
 
 # These four were set on other simulated studies than those of benchmarks/validity/selection.py.
 # Unsteady folds make a worse model than all rows do, by about this much of the unsteady estimate.
@@ -70,8 +70,8 @@ def _gap(new: Predictions, old: Predictions, folds: Array) -> Array:
 
 def _within_folds(predictions: Predictions, folds: Array) -> Array:
     """Ranks as shares of the fold, since each fit's score may have a scale of its own."""
-    keys = folds * float(len(folds)) + rank(predictions.values).dense()
-    return rank(keys).midranks()[0] / np.bincount(folds)[folds]
+    order = ranking_by_fold(replace(predictions, folds=folds, cache={}))
+    return order.midranks()[0] / np.bincount(folds)[folds]
 
 
 def _between_folds(moves: Array, folds: Sequence[Array]) -> float:
